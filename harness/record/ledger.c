@@ -1,0 +1,187 @@
+#include "record/ledger.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "util/fs.h"
+#include "util/hash.h"
+#include "util/mem.h"
+
+struct ledger *ledger_create(const char *dir, const char *prefix, const struct map *row_of_key, size_t rows)
+{
+    struct ledger *ledger = xcalloc(1, sizeof *ledger);
+    ledger->folder = xformat("%s/journal", dir);
+    ledger->prefix = xstrdup(prefix);
+    ledger->row_of_key = row_of_key;
+    ledger->entries = xcalloc(rows, sizeof *ledger->entries);
+    return ledger;
+}
+
+static bool came_later(const struct ledger *ledger, const struct entry *a, const struct entry *b)
+{
+    const struct attempt *of_a = &ledger->attempts[a->attempt], *of_b = &ledger->attempts[b->attempt];
+    if (of_a->batch != of_b->batch)
+        return of_a->batch > of_b->batch;
+    if (of_a == of_b)
+        return a->offset > b->offset;
+    return a->at != b->at ? a->at > b->at : strverscmp(of_a->name, of_b->name) > 0;
+}
+
+static bool beats(const struct ledger *ledger, const struct entry *fresh, const struct entry *held)
+{
+    if (fresh->status == STATUS_MISSING || held->status == STATUS_MISSING)
+        return fresh->status != STATUS_MISSING;
+    if ((fresh->status == STATUS_OK) != (held->status == STATUS_OK))
+        return fresh->status == STATUS_OK;
+    return came_later(ledger, fresh, held) != (fresh->status == STATUS_OK);
+}
+
+static void take_line(struct ledger *ledger, size_t index, json_t *line)
+{
+    struct attempt *attempt = &ledger->attempts[index];
+    const char *event = get_text(line, "event", "");
+    uint64_t key;
+    size_t row = NO_ROW;
+    if (parse_hash(get_text(line, "key", ""), &key))
+        map_find(ledger->row_of_key, key, &row);
+    attempt->last_at = get_real(line, "at", attempt->last_at);
+    if (same(event, "attempt") || same(event, "device")) {
+        json_object_update_missing(attempt->facts, line);
+    } else if (same(event, "start")) {
+        attempt->open_row = row;
+    } else if (same(event, "stop") && !attempt->stop) {
+        attempt->stop = json_incref(line);
+        ledger->stops++;
+    } else if (same(event, "end")) {
+        struct entry entry = {status_parse(get_text(line, "status", "")), get_flag(line, "limited"), index,
+                              attempt->read, attempt->last_at};
+        attempt->open_row = NO_ROW;
+        attempt->results++;
+        if (row != NO_ROW && beats(ledger, &entry, &ledger->entries[row]))
+            ledger->entries[row] = entry;
+    }
+}
+
+static FILE *open_journal(const struct ledger *ledger, size_t index, struct error *error)
+{
+    AUTO_FREE char *path = xformat("%s/%s", ledger->folder, ledger->attempts[index].name);
+    FILE *file = fopen(path, "re");
+    if (!file)
+        error_set_errno(error, "cannot read %s", path);
+    return file;
+}
+
+/* Opening it afresh each time is what makes NFS show another host's writes. */
+static int read_new_lines(struct ledger *ledger, size_t index, struct error *error)
+{
+    struct attempt *attempt = &ledger->attempts[index];
+    AUTO_CLOSE FILE *file = open_journal(ledger, index, error);
+    if (!file)
+        return -1;
+    fseeko(file, attempt->read, SEEK_SET);
+    AUTO_FREE char *text = NULL;
+    size_t capacity = 0;
+    for (ssize_t length; (length = getline(&text, &capacity, file)) > 0 && text[length - 1] == '\n';) {
+        json_auto_t *line = journal_parse_line(text, (size_t)length, NULL);
+        if (line)
+            take_line(ledger, index, line);
+        else
+            ledger->damaged_lines++;
+        attempt->read += length;
+    }
+    return ferror(file) ? fail_errno(error, "cannot read %s/%s", ledger->folder, attempt->name) : 0;
+}
+
+static size_t find_attempt(struct ledger *ledger, const char *name)
+{
+    size_t index = ledger->attempt_count;
+    if (map_find(&ledger->attempt_of_name, hash_text(HASH_START, name), &index))
+        return index;
+    char *end;
+    struct attempt *attempt = PUSH(ledger->attempts, ledger->attempt_count);
+    *attempt = (struct attempt){.name = xstrdup(name), .facts = json_object(), .open_row = NO_ROW};
+    attempt->batch = (int)strtol(name, &end, 10);
+    attempt->task = *end ? (int)strtol(end + 1, NULL, 10) : 0;
+    map_add(&ledger->attempt_of_name, hash_text(HASH_START, name), index);
+    return index;
+}
+
+int ledger_refresh(struct ledger *ledger, struct error *error)
+{
+    AUTO_WORDS names = {0};
+    fs_list(ledger->folder, ".jsonl", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        if (!starts_with(names.items[i], ledger->prefix))
+            continue;
+        size_t index = find_attempt(ledger, names.items[i]);
+        if (!ledger->attempts[index].stop && read_new_lines(ledger, index, error) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+json_t *ledger_result(struct ledger *ledger, size_t row, struct samples *samples, struct error *error)
+{
+    const struct entry *entry = &ledger->entries[row];
+    if (!ledger->reading || ledger->reading_attempt != entry->attempt) {
+        close_pointee(&ledger->reading);
+        ledger->reading = open_journal(ledger, entry->attempt, error);
+        ledger->reading_attempt = entry->attempt;
+        if (!ledger->reading)
+            return NULL;
+    }
+    AUTO_FREE char *text = NULL;
+    size_t capacity = 0;
+    fseeko(ledger->reading, entry->offset, SEEK_SET);
+    ssize_t length = getline(&text, &capacity, ledger->reading);
+    json_t *line = length > 0 ? journal_parse_line(text, (size_t)length, samples) : NULL;
+    if (!line)
+        error_set(error, "%s/%s changed while it was read", ledger->folder, ledger->attempts[entry->attempt].name);
+    return line;
+}
+
+int ledger_batch_of(const struct ledger *ledger, size_t row)
+{
+    const struct entry *entry = &ledger->entries[row];
+    return entry->status == STATUS_MISSING ? 0 : ledger->attempts[entry->attempt].batch;
+}
+
+int ledger_deaths(const struct ledger *ledger, size_t row)
+{
+    int deaths = 0, since = ledger_batch_of(ledger, row);
+    for (size_t i = 0; i < ledger->attempt_count; i++) {
+        const struct attempt *attempt = &ledger->attempts[i];
+        deaths += attempt->open_row == row && !attempt->stop && attempt->batch > since;
+    }
+    return deaths;
+}
+
+const struct attempt *ledger_last_attempt(const struct ledger *ledger, int batch, int task)
+{
+    const struct attempt *last = NULL;
+    for (size_t i = 0; i < ledger->attempt_count; i++) {
+        const struct attempt *attempt = &ledger->attempts[i];
+        if (attempt->batch == batch && attempt->task == task &&
+            (!last || strverscmp(attempt->name, last->name) > 0))
+            last = attempt;
+    }
+    return last;
+}
+
+void ledger_destroy(struct ledger *ledger)
+{
+    if (!ledger)
+        return;
+    for (size_t i = 0; i < ledger->attempt_count; i++) {
+        free(ledger->attempts[i].name);
+        json_decref(ledger->attempts[i].facts);
+        json_decref(ledger->attempts[i].stop);
+    }
+    close_pointee(&ledger->reading);
+    map_free(&ledger->attempt_of_name);
+    free(ledger->attempts);
+    free(ledger->entries);
+    free(ledger->prefix);
+    free(ledger->folder);
+    free(ledger);
+}

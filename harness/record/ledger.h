@@ -1,0 +1,61 @@
+/* What the journals say, point by point. It holds where each result is, not the result, so it stays small. */
+#ifndef RECORD_LEDGER_H
+#define RECORD_LEDGER_H
+
+#include <stdio.h>
+
+#include "record/journal.h"
+#include "util/map.h"
+
+#define NO_ROW ((size_t)-1)
+
+struct attempt {
+    char *name; /* the journal's */
+    int batch, task;
+    off_t read;
+    json_t *facts; /* its attempt and device lines, merged */
+    json_t *stop;  /* NULL while it runs, and for ever if it was killed */
+    size_t results;
+    size_t open_row; /* the point it started and has not ended, or NO_ROW */
+    double last_at;
+};
+
+/* The result that counts. An ok beats anything else, and the first ok stands for ever; among the others,
+ * the latest counts. So the order in which journals are read changes nothing. */
+struct entry {
+    enum status status;
+    bool limited; /* a limit that the user can raise decided it */
+    size_t attempt;
+    off_t offset;
+    double at;
+};
+
+struct ledger {
+    char *folder, *prefix;
+    const struct map *row_of_key;
+    struct entry *entries; /* one a row */
+    struct attempt *attempts;
+    size_t attempt_count;
+    struct map attempt_of_name;
+    size_t stops, damaged_lines;
+    FILE *reading; /* the journal of `reading_attempt` */
+    size_t reading_attempt;
+};
+
+/* Follows the journals whose names start with `prefix`. Keys that the map lacks are ignored. */
+struct ledger *ledger_create(const char *dir, const char *prefix, const struct map *row_of_key, size_t rows);
+/* Reads what has been appended since the last call. */
+int ledger_refresh(struct ledger *ledger, struct error *error);
+void ledger_destroy(struct ledger *ledger);
+
+/* The end line of a row that has one; a new reference. */
+json_t *ledger_result(struct ledger *ledger, size_t row, struct samples *samples, struct error *error);
+/* The batch that gave the row's result, or 0. */
+int ledger_batch_of(const struct ledger *ledger, size_t row);
+/* Attempts that ended without a word while the row was open, since its last result. A live attempt
+ * looks the same, so ask only about rows that no live job holds. */
+int ledger_deaths(const struct ledger *ledger, size_t row);
+/* NULL if the task has never started. */
+const struct attempt *ledger_last_attempt(const struct ledger *ledger, int batch, int task);
+
+#endif

@@ -1,0 +1,25 @@
+/* The `measure` settings of a sweep. */
+#ifndef RECORD_MEASURE_H
+#define RECORD_MEASURE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/json.h"
+
+enum { MEASURE_MOST_SAMPLES = 100000 };
+
+struct measure {
+    double precision; /* a share of the median */
+    double max_time;  /* seconds of sampling */
+    double timeout;   /* seconds for the whole point; 0 leaves it to the job's time limit */
+    int64_t samples;  /* 0 unless fixed */
+    int64_t warmup;
+    bool cold_cache;
+};
+
+/* Members that are absent take their defaults. */
+struct measure measure_from_json(const json_t *object);
+json_t *measure_to_json(const struct measure *measure);
+
+#endif

@@ -1,0 +1,81 @@
+#include "record/policy.h"
+
+#include <stdlib.h>
+#include <strings.h>
+
+#include "util/mem.h"
+#include "util/units.h"
+
+static const char *const level_names[] = {"off", "fit", "oversubscribe"};
+
+const char *managed_level_name(enum managed_level level)
+{
+    return level_names[level];
+}
+
+static bool parse_level(const char *text, enum managed_level *level)
+{
+    for (size_t i = 0; i < COUNT_OF(level_names); i++) {
+        if (strcasecmp(text, level_names[i]) == 0) {
+            *level = (enum managed_level)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+struct policy policy_from_json(const json_t *object)
+{
+    struct policy policy = {.host_memory = get_integer(object, "host_memory", 0)};
+    parse_level(get_text(object, "managed", "fit"), &policy.asked);
+    parse_level(get_text(object, "managed_max", "oversubscribe"), &policy.site);
+    parse_level(get_text(object, "managed_environment", "oversubscribe"), &policy.environment);
+    return policy;
+}
+
+json_t *policy_to_json(const struct policy *policy)
+{
+    return json_pack("{ss ss ss sI}", "managed", level_names[policy->asked], "managed_max",
+                     level_names[policy->site], "managed_environment", level_names[policy->environment],
+                     "host_memory", (json_int_t)policy->host_memory);
+}
+
+int policy_apply_environment(struct policy *policy, struct error *error)
+{
+    const char *managed = getenv("GPUSWEEP_MANAGED"), *host = getenv("GPUSWEEP_HOST_MEMORY");
+    if (managed && *managed) {
+        enum managed_level level;
+        if (!parse_level(managed, &level))
+            return fail(error, "GPUSWEEP_MANAGED is \"%s\"; set it to off, fit or oversubscribe", managed);
+        if (level < policy->environment)
+            policy->environment = level;
+    }
+    if (host && *host) {
+        int64_t bytes;
+        if (parse_bytes(host, &bytes, error) < 0)
+            return fail_within(error, "GPUSWEEP_HOST_MEMORY: ");
+        if (!bytes)
+            return fail(error, "GPUSWEEP_HOST_MEMORY is 0; set it to a size such as 16GiB, or unset it");
+        if (!policy->host_memory || bytes < policy->host_memory)
+            policy->host_memory = bytes;
+    }
+    return 0;
+}
+
+int policy_allows(const struct policy *policy, enum managed_level needed, struct error *error)
+{
+    const struct {
+        const char *name;
+        enum managed_level level;
+    } limits[] = {{"GPUSWEEP_MANAGED", policy->environment},
+                  {"the site's managed_max", policy->site},
+                  {"the config's managed", policy->asked}};
+    AUTO_TEXT obstacles = {0};
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if (limits[i].level < needed)
+            text_addf(&obstacles, "%s%s is \"%s\"", obstacles.length ? " and " : "", limits[i].name,
+                      level_names[limits[i].level]);
+    if (!obstacles.length)
+        return 0;
+    return fail(error, "needs managed memory at level \"%s\", but %s", level_names[needed], obstacles.data);
+}

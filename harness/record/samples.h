@@ -1,0 +1,30 @@
+/* A point's raw samples, and their form in a journal. */
+#ifndef RECORD_SAMPLES_H
+#define RECORD_SAMPLES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "util/text.h"
+
+/* In seconds; NaN where a phase does not apply. */
+enum series { SERIES_TIME, SERIES_UPLOAD, SERIES_KERNEL, SERIES_DOWNLOAD, SERIES_FIRST, SERIES_INIT, SERIES_COUNT };
+
+extern const char *const series_names[SERIES_COUNT];
+
+struct samples {
+    double *series[SERIES_COUNT];
+    size_t count;
+};
+
+#define AUTO_SAMPLES __attribute__((cleanup(samples_free))) struct samples
+
+void samples_add(struct samples *samples, const double values[SERIES_COUNT]);
+void samples_free(struct samples *samples);
+
+/* A JSON object of arrays. Samples are most of a journal, so they bypass the general parser. */
+void samples_write(const struct samples *samples, struct text *text);
+/* Gives the end of what samples_write wrote, or NULL if it is damaged. With `samples` NULL it only checks. */
+const char *samples_read(const char *text, struct samples *samples);
+
+#endif
