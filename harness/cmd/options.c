@@ -1,0 +1,120 @@
+#include "cmd/options.h"
+
+#include <string.h>
+
+#include "util/mem.h"
+#include "util/suggest.h"
+
+static const struct option {
+    const char *name, *brief;
+    const char *value;   /* NULL for a switch */
+    const char *choices; /* NULL for any */
+    const char *help;
+} table[OPTION_COUNT] = {
+    [OPTION_OUTPUT] = {"--output", "-o", "PATH", NULL, "where to write"},
+    [OPTION_LOCAL] = {"--local", NULL, NULL, NULL, "run on this machine"},
+    [OPTION_SLURM] = {"--slurm", NULL, NULL, NULL, "submit jobs, even from inside an allocation"},
+    [OPTION_BACKEND] = {"--backend", NULL, "NAME", "cuda cpu", "cuda, or cpu to compute on the host"},
+    [OPTION_SITE] = {"--site", NULL, "NAME|FILE", NULL, "the cluster's settings"},
+    [OPTION_SET] = {"--set", NULL, "KEY=VALUE", NULL, "override a setting or an axis; repeatable"},
+    [OPTION_DETACH] = {"--detach", NULL, NULL, NULL, "return once the work has been started"},
+    [OPTION_LIST] = {"--list", NULL, NULL, NULL, "print the points and write nothing"},
+    [OPTION_RETRY_FAILED] = {"--retry-failed", NULL, NULL, NULL, "also run failed and timed-out points"},
+    [OPTION_JOB] = {"--job", NULL, NULL, NULL, "also prove the set-up with one tiny job"},
+    [OPTION_WHERE] = {"--where", NULL, "COLUMN=VALUE", NULL, "keep only such rows; repeatable"},
+    [OPTION_FORMAT] = {"--format", NULL, "FORMAT", "table csv json markdown", "table, csv, json or markdown"},
+    [OPTION_HELP] = {"--help", "-h", NULL, NULL, "print this help"},
+};
+
+static bool accepted(option_set accepts, int id)
+{
+    return id == OPTION_HELP || (accepts >> id & 1);
+}
+
+static int find_option(const char *name, option_set accepts, struct error *error)
+{
+    AUTO_WORDS known = {0};
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        if (!accepted(accepts, id))
+            continue;
+        if (same(name, table[id].name) || (table[id].brief && same(name, table[id].brief)))
+            return id;
+        words_add(&known, table[id].name);
+    }
+    error_set(error, "there is no option \"%s\" here", name);
+    return suggest(error, name, &known);
+}
+
+static int check_value(const struct option *option, const char *value, struct error *error)
+{
+    if (!value || !*value)
+        return fail(error, "%s needs a value: %s %s", option->name, option->name, option->value);
+    if (!option->choices)
+        return 0;
+    AUTO_WORDS choices = {0};
+    words_split(&choices, option->choices, " ");
+    if (words_find(&choices, value) >= 0)
+        return 0;
+    error_set(error, "%s cannot be \"%s\"", option->name, value);
+    return suggest(error, value, &choices);
+}
+
+int options_parse(char **arguments, option_set accepts, struct options *options, struct error *error)
+{
+    bool only_operands = false;
+    for (; *arguments; arguments++) {
+        const char *word = *arguments;
+        if (only_operands || word[0] != '-' || !word[1]) {
+            words_add(&options->operands, word);
+            continue;
+        }
+        if (same(word, "--")) {
+            only_operands = true;
+            continue;
+        }
+        const char *equals = strchr(word, '=');
+        AUTO_FREE char *name = equals ? xstrndup(word, (size_t)(equals - word)) : xstrdup(word);
+        const int id = find_option(name, accepts, error);
+        if (id < 0)
+            return -1;
+        if (!table[id].value && equals)
+            return fail(error, "%s takes no value", name);
+        const char *value = !table[id].value ? "" : equals ? equals + 1 : *++arguments;
+        if (table[id].value && check_value(&table[id], value, error) < 0)
+            return -1;
+        words_add(&options->given[id], value);
+    }
+    if (option_given(options, OPTION_LOCAL) && option_given(options, OPTION_SLURM))
+        return fail(error, "give --local or --slurm, not both");
+    return 0;
+}
+
+void options_free(struct options *options)
+{
+    for (int id = 0; id < OPTION_COUNT; id++)
+        words_free(&options->given[id]);
+    words_free(&options->operands);
+}
+
+void options_print_help(FILE *file, option_set accepts)
+{
+    for (int id = 0; id < OPTION_COUNT; id++) {
+        const struct option *option = &table[id];
+        if (!accepted(accepts, id))
+            continue;
+        AUTO_FREE char *form = xformat("%s%s%s %s", option->brief ? option->brief : "", option->brief ? ", " : "",
+                                       option->name, option->value ? option->value : "");
+        fprintf(file, "  %-24s%s\n", form, option->help);
+    }
+}
+
+bool option_given(const struct options *options, enum option_id id)
+{
+    return options->given[id].count > 0;
+}
+
+const char *option_value(const struct options *options, enum option_id id)
+{
+    const struct words *given = &options->given[id];
+    return given->count ? given->items[given->count - 1] : NULL;
+}

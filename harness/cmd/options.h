@@ -1,0 +1,43 @@
+/* Every option of every command. The table in options.c drives parsing and --help. */
+#ifndef CMD_OPTIONS_H
+#define CMD_OPTIONS_H
+
+#include <stdint.h>
+#include <stdio.h>
+
+#include "util/text.h"
+
+enum option_id {
+    OPTION_OUTPUT,
+    OPTION_LOCAL,
+    OPTION_SLURM,
+    OPTION_BACKEND,
+    OPTION_SITE,
+    OPTION_SET,
+    OPTION_DETACH,
+    OPTION_LIST,
+    OPTION_RETRY_FAILED,
+    OPTION_JOB,
+    OPTION_WHERE,
+    OPTION_FORMAT,
+    OPTION_HELP,
+    OPTION_COUNT
+};
+
+typedef uint64_t option_set;
+#define ACCEPT(name) ((option_set)1 << OPTION_##name)
+
+struct options {
+    struct words given[OPTION_COUNT]; /* each use's value; "" for a switch */
+    struct words operands;
+};
+
+int options_parse(char **arguments, option_set accepts, struct options *options, struct error *error);
+void options_free(struct options *options);
+void options_print_help(FILE *file, option_set accepts);
+
+bool option_given(const struct options *options, enum option_id id);
+/* The last one given, or NULL. */
+const char *option_value(const struct options *options, enum option_id id);
+
+#endif

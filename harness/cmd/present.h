@@ -1,0 +1,17 @@
+/* Printing results, for the commands that end with a table. */
+#ifndef CMD_PRESENT_H
+#define CMD_PRESENT_H
+
+#include "cmd/options.h"
+#include "results/collect.h"
+#include "util/json.h"
+
+/* Prints the rows of run folders or .h5 files, as --where and --format ask. */
+int present_results(const struct words *paths, const struct options *options, struct error *error);
+/* Fails if a --where is malformed or names a column that a plan with this header will not have. */
+int present_check_options(const json_t *plan_header, const struct options *options, struct error *error);
+/* "40 ok, 2 skipped", as a new string. */
+char *present_tally(const struct tally *tally);
+int exit_status_of(const struct tally *tally);
+
+#endif

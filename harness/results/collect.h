@@ -1,0 +1,17 @@
+/* From a run folder's plan and journals to its results.h5. */
+#ifndef RESULTS_COLLECT_H
+#define RESULTS_COLLECT_H
+
+#include <stddef.h>
+
+#include "record/journal.h"
+
+struct tally {
+    size_t of[STATUS_COUNT];
+    size_t total;
+};
+
+/* Writes beside `path` and renames. A NULL path means DIR/results.h5. Kept points are not tallied. */
+int collect(const char *dir, const char *path, struct tally *tally, struct error *error);
+
+#endif

@@ -1,0 +1,48 @@
+/* From a config to plan.jsonl. This header is all that the rest of the driver sees of sweep/. */
+#ifndef SWEEP_PLANNER_H
+#define SWEEP_PLANNER_H
+
+#include "record/ledger.h"
+#include "record/plan.h"
+#include "record/policy.h"
+
+struct config_source {
+    const char *path;         /* NULL for a site's settings alone */
+    const char *site;         /* NULL leaves it to the config */
+    const struct words *sets; /* KEY=VALUE; may be NULL */
+};
+
+struct config {
+    char *name, *text;
+    char *runner;  /* absolute; NULL for the installed one */
+    json_t *slurm; /* as in a plan's header */
+    struct policy policy;
+    struct words nodes;
+    bool has_experiments; /* false if every sweep is a command */
+    struct words warnings;
+    struct config_sweeps *sweeps;
+};
+
+struct config *config_load(const struct config_source *source, struct error *error);
+void config_free(struct config *config);
+
+/* A config, checked against what a runner offers. Every mistake in it is found before this exists. */
+struct planner;
+
+/* May add to the config's warnings. */
+struct planner *planner_create(struct config *config, const char *backend, struct error *error);
+void planner_destroy(struct planner *planner);
+
+/* The header of the plan to be, without its token. Borrowed. */
+const json_t *planner_header(const struct planner *planner);
+/* Hands over each point, as its line of the plan, and writes nothing. Stops if `visit` fails. */
+int planner_each_point(struct planner *planner, int (*visit)(const json_t *point, void *context, struct error *),
+                       void *context, struct error *error);
+
+/* Copies the runner into `dir`, and writes the plan under a draft name, which it gives as a new string.
+ * The ok points of `old` that the config no longer has are kept; `old` and `ledger` may be NULL. The same
+ * rows give the same token. */
+char *planner_write_draft(struct planner *planner, const char *dir, const struct plan *old,
+                          const struct ledger *ledger, struct error *error);
+
+#endif

@@ -1,0 +1,37 @@
+# The driver, the files it reads at run time, and its unit tests.
+
+DRIVER := $(BUILD)/bin/gpusweep
+DRIVER_CPPFLAGS := $(COMMON_CPPFLAGS) $(call package_cflags,libconfig) $(call package_cflags,hdf5)
+DRIVER_LIBS := $(call package_libs,libconfig,config) -lhdf5_hl $(call package_libs,hdf5,hdf5) $(COMMON_LIBS)
+
+DRIVER_LIBRARY := $(OBJ)/libdriver.a
+$(DRIVER_LIBRARY): $(call objects_of,$(wildcard $(foreach part,cmd launch results sweep ui,harness/$(part)/*.c)))
+
+$(OBJ)/harness/%.o: harness/%.c VERSION
+	@mkdir -p $(@D)
+	$(CC) $(DRIVER_CPPFLAGS) $(CPPFLAGS) $(COMMON_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+driver: $(DRIVER)
+$(DRIVER): $(OBJ)/harness/main.o $(DRIVER_LIBRARY) $(COMMON_LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZERS) $(LDFLAGS) $^ $(DRIVER_LIBS) -o $@
+
+DATA := $(patsubst jobs/%,$(BUILD)/share/gpusweep/%,$(wildcard jobs/*.in jobs/sites/*.cfg))
+data: $(DATA)
+$(BUILD)/share/gpusweep/%: jobs/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+# Every program in $(BUILD)/unit is run by `make test`. Sources there without the test_ prefix are shared.
+UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
+UNIT_LIBRARY := $(OBJ)/libunit.a
+$(UNIT_LIBRARY): $(call objects_of,$(filter-out tests/unit/test_%,$(wildcard tests/unit/*.c)))
+
+$(OBJ)/tests/unit/%.o: tests/unit/%.c
+	@mkdir -p $(@D)
+	$(CC) $(DRIVER_CPPFLAGS) $(CMOCKA_CFLAGS) $(CPPFLAGS) $(COMMON_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+test-programs: $(UNIT_TESTS)
+$(UNIT_TESTS): $(BUILD)/unit/%: $(OBJ)/tests/unit/%.o $(UNIT_LIBRARY) $(DRIVER_LIBRARY) $(COMMON_LIBRARY)
+	@mkdir -p $(@D)
+	$(CC) $(SANITIZERS) $(LDFLAGS) $^ $(CMOCKA_LIBS) $(DRIVER_LIBS) -o $@

@@ -1,0 +1,24 @@
+# Compilers, flags and libraries, shared by the driver and the runners.
+
+PKG_CONFIG ?= pkg-config
+package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))
+package_libs = $(or $(shell $(PKG_CONFIG) --libs $(1) 2>/dev/null),-l$(2))
+
+WARNINGS := -Wall -Wextra -Wshadow $(if $(WERROR),-Werror)
+SANITIZERS := $(if $(SANITIZE),-fsanitize=address -fsanitize=undefined -fno-sanitize-recover=all)
+COMMON_CPPFLAGS := -D_GNU_SOURCE -DGPUSWEEP_VERSION='"$(VERSION)"' -Iharness $(call package_cflags,jansson)
+COMMON_CFLAGS := -std=c11 $(WARNINGS) $(SANITIZERS)
+COMMON_LIBS := $(call package_libs,jansson,jansson) -lm
+CMOCKA_CFLAGS := $(call package_cflags,cmocka)
+CMOCKA_LIBS := $(call package_libs,cmocka,cmocka)
+
+OBJ := $(BUILD)/obj
+objects_of = $(patsubst %.c,$(OBJ)/%.o,$(1))
+
+# What both programs link.
+COMMON_LIBRARY := $(OBJ)/libcommon.a
+$(COMMON_LIBRARY): $(call objects_of,$(wildcard harness/util/*.c harness/record/*.c))
+
+$(OBJ)/%.a:
+	@rm -f $@
+	$(AR) rcs $@ $^
