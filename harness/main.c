@@ -90,7 +90,8 @@ static int dispatch(char **arguments, struct error *error)
 
 int main(int argc, char **argv)
 {
-    /* A file-size limit is then a write error like any other, and a parent cannot hide our children's ends. */
+    /* A file-size limit is then a write error like any other, and a parent cannot hide our children's ends.
+     */
     signal(SIGXFSZ, SIG_IGN);
     signal(SIGCHLD, SIG_DFL);
 

@@ -102,8 +102,9 @@ void options_print_help(FILE *file, option_set accepts)
         const struct option *option = &table[id];
         if (!accepted(accepts, id))
             continue;
-        AUTO_FREE char *form = xformat("%s%s%s %s", option->brief ? option->brief : "", option->brief ? ", " : "",
-                                       option->name, option->value ? option->value : "");
+        AUTO_FREE char *form =
+            xformat("%s%s%s %s", option->brief ? option->brief : "", option->brief ? ", " : "", option->name,
+                    option->value ? option->value : "");
         fprintf(file, "  %-24s%s\n", form, option->help);
     }
 }

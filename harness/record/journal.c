@@ -41,7 +41,8 @@ struct journal *journal_create(const char *dir, int batch, int task, struct erro
         int descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0666);
         if (descriptor >= 0) {
             struct journal *journal = xcalloc(1, sizeof *journal);
-            *journal = (struct journal){.path = xstrdup(path), .descriptor = descriptor, .synced = clock_now()};
+            *journal =
+                (struct journal){.path = xstrdup(path), .descriptor = descriptor, .synced = clock_now()};
             return journal;
         }
         if (errno != EEXIST) {

@@ -136,7 +136,8 @@ json_t *ledger_result(struct ledger *ledger, size_t row, struct samples *samples
     ssize_t length = getline(&text, &capacity, ledger->reading);
     json_t *line = length > 0 ? journal_parse_line(text, (size_t)length, samples) : NULL;
     if (!line)
-        error_set(error, "%s/%s changed while it was read", ledger->folder, ledger->attempts[entry->attempt].name);
+        error_set(error, "%s/%s changed while it was read", ledger->folder,
+                  ledger->attempts[entry->attempt].name);
     return line;
 }
 

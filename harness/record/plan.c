@@ -22,8 +22,8 @@ static int read_plan(struct plan *plan, const char *dir, struct error *error)
     if (format < 1)
         return fail(error, "%s is damaged, or is not a gpusweep plan", path);
     if (format > RUN_FORMAT)
-        return fail(error, "%s has format %lld, and this gpusweep reads up to %d; use gpusweep %s or later", path,
-                    (long long)format, RUN_FORMAT, get_text(plan->header, "gpusweep", "?"));
+        return fail(error, "%s has format %lld, and this gpusweep reads up to %d; use gpusweep %s or later",
+                    path, (long long)format, RUN_FORMAT, get_text(plan->header, "gpusweep", "?"));
     AUTO_FREE char *line = NULL;
     size_t capacity = 0;
     off_t offset = ftello(plan->file);
@@ -31,7 +31,8 @@ static int read_plan(struct plan *plan, const char *dir, struct error *error)
         *PUSH(plan->offsets, plan->count) = offset;
     int64_t expected = get_integer(plan->header, "points", -1);
     if ((int64_t)plan->count != expected)
-        return fail(error, "%s is damaged: it holds %zu of %lld points", path, plan->count, (long long)expected);
+        return fail(error, "%s is damaged: it holds %zu of %lld points", path, plan->count,
+                    (long long)expected);
     return 0;
 }
 

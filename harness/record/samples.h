@@ -8,7 +8,15 @@
 #include "util/text.h"
 
 /* In seconds; NaN where a phase does not apply. */
-enum series { SERIES_TIME, SERIES_UPLOAD, SERIES_KERNEL, SERIES_DOWNLOAD, SERIES_FIRST, SERIES_INIT, SERIES_COUNT };
+enum series {
+    SERIES_TIME,
+    SERIES_UPLOAD,
+    SERIES_KERNEL,
+    SERIES_DOWNLOAD,
+    SERIES_FIRST,
+    SERIES_INIT,
+    SERIES_COUNT
+};
 
 extern const char *const series_names[SERIES_COUNT];
 

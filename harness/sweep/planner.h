@@ -36,8 +36,9 @@ void planner_destroy(struct planner *planner);
 /* The header of the plan to be, without its token. Borrowed. */
 const json_t *planner_header(const struct planner *planner);
 /* Hands over each point, as its line of the plan, and writes nothing. Stops if `visit` fails. */
-int planner_each_point(struct planner *planner, int (*visit)(const json_t *point, void *context, struct error *),
-                       void *context, struct error *error);
+int planner_each_point(struct planner *planner,
+                       int (*visit)(const json_t *point, void *context, struct error *), void *context,
+                       struct error *error);
 
 /* Copies the runner into `dir`, and writes the plan under a draft name, which it gives as a new string.
  * The ok points of `old` that the config no longer has are kept; `old` and `ledger` may be NULL. The same

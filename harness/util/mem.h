@@ -12,7 +12,8 @@
 #define AUTO_FREE __attribute__((cleanup(free_pointee)))
 
 /* Adds a zeroed item to an array that only PUSH has grown, and gives the item's address. */
-#define PUSH(array, count) ((array) = grow_by_one(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
+#define PUSH(array, count)                                                                                   \
+    ((array) = grow_by_one(array, count, sizeof(__typeof__(*(array)))), &(array)[(count)++])
 
 void *xcalloc(size_t count, size_t size) __attribute__((returns_nonnull));
 void *xrealloc(void *pointer, size_t size) __attribute__((returns_nonnull));

@@ -92,7 +92,8 @@ int process_wait(pid_t pid)
 char *process_describe_end(int wait_status)
 {
     if (WIFSIGNALED(wait_status))
-        return xformat("was killed by signal %d (%s)", WTERMSIG(wait_status), strsignal(WTERMSIG(wait_status)));
+        return xformat("was killed by signal %d (%s)", WTERMSIG(wait_status),
+                       strsignal(WTERMSIG(wait_status)));
     return xformat("exited with status %d", WEXITSTATUS(wait_status));
 }
 
@@ -208,7 +209,8 @@ enum liveness process_liveness(const char *identity, pid_t *pid)
         return PROCESS_ELSEWHERE;
     long number = strtol(parts.items[1], NULL, 10);
     struct vitals vitals;
-    if (!read_vitals(number, &vitals) || vitals.zombie || vitals.started != strtoull(parts.items[2], NULL, 10))
+    if (!read_vitals(number, &vitals) || vitals.zombie ||
+        vitals.started != strtoull(parts.items[2], NULL, 10))
         return PROCESS_GONE;
     if (pid)
         *pid = (pid_t)number;

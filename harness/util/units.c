@@ -26,14 +26,14 @@ struct unit {
 };
 
 static const struct unit byte_units[] = {
-    {"", 1},         {"B", 1},        {"bytes", 1},    {"kB", 1e3},     {"MB", 1e6},
-    {"GB", 1e9},     {"TB", 1e12},    {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
-    {"TiB", 0x1p40}, {"K", 0x1p10},   {"M", 0x1p20},   {"G", 0x1p30},   {"T", 0x1p40},
+    {"", 1},         {"B", 1},      {"bytes", 1},    {"kB", 1e3},     {"MB", 1e6},
+    {"GB", 1e9},     {"TB", 1e12},  {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
+    {"TiB", 0x1p40}, {"K", 0x1p10}, {"M", 0x1p20},   {"G", 0x1p30},   {"T", 0x1p40},
 };
 
 static const struct unit time_units[] = {
-    {"", 1}, {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"ms", 1e-3},
-    {"s", 1}, {"sec", 1},  {"m", 60},    {"min", 60},  {"h", 3600},
+    {"", 1},  {"ns", 1e-9}, {"us", 1e-6}, {"µs", 1e-6}, {"ms", 1e-3},
+    {"s", 1}, {"sec", 1},   {"m", 60},    {"min", 60},  {"h", 3600},
 };
 
 static const struct unit *find_unit(const struct unit *units, size_t count, const char *name)
@@ -48,7 +48,8 @@ static int read_decimal(const char *text, struct decimal *number, struct error *
 {
     *number = (struct decimal){0};
     if (strchr(text, ','))
-        return fail(error, "the comma in \"%s\" is ambiguous; write 1.5 for a fraction, or 1500 with no separator",
+        return fail(error,
+                    "the comma in \"%s\" is ambiguous; write 1.5 for a fraction, or 1500 with no separator",
                     text);
     const char *at = text + strspn(text, " ");
     number->negative = *at == '-';
@@ -191,8 +192,12 @@ int parse_slurm_time(const char *text, int64_t *seconds, struct error *error)
         const char *separators;
         int64_t weights[4];
     } forms[] = {
-        {"", {60}},           {":", {60, 1}},            {"::", {3600, 60, 1}},
-        {"-", {86400, 3600}}, {"-:", {86400, 3600, 60}}, {"-::", {86400, 3600, 60, 1}},
+        {"", {60}},
+        {":", {60, 1}},
+        {"::", {3600, 60, 1}},
+        {"-", {86400, 3600}},
+        {"-:", {86400, 3600, 60}},
+        {"-::", {86400, 3600, 60, 1}},
     };
     *seconds = 0;
     if (strcasecmp(text, "unlimited") == 0 || strcasecmp(text, "infinite") == 0)
