@@ -1,0 +1,130 @@
+#include "runner/job/attempt.h"
+
+#include <stdlib.h>
+
+#include "record/ledger.h"
+#include "runner/job/lifetime.h"
+#include "runner/session.h"
+#include "util/hash.h"
+#include "util/mem.h"
+#include "util/process.h"
+
+static const char *variable(const char *name, const char *fallback)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : fallback;
+}
+
+static json_t *attempt_line(void)
+{
+    const char *array = variable("SLURM_ARRAY_JOB_ID", NULL);
+    AUTO_FREE char *job = array ? xformat("%s_%s", array, variable("SLURM_ARRAY_TASK_ID", "0"))
+                                : xstrdup(variable("SLURM_JOB_ID", ""));
+    json_t *line = json_pack("{ss}", "event", "attempt");
+    set_text(line, "job", job);
+    set_text(line, "node", variable("SLURMD_NODENAME", host_name()));
+    set_text(line, "modules", variable("LOADEDMODULES", ""));
+    set_text(line, "runner", runner_build());
+    return line;
+}
+
+/* Estimates are scaled by how the earlier ones turned out. The first point always starts: else one that
+ * looks too long would never get a verdict. */
+static bool has_time_for(const struct job *job, double cost)
+{
+    const double expected = job->estimated > 0 ? cost * job->took / job->estimated : 0;
+    return !job->results || lifetime_used() + expected <= job->deadline;
+}
+
+static void take_point(struct supervisor *supervisor, json_t *point, int deaths)
+{
+    struct job *job = supervisor->job;
+    const char *key = get_text(point, "key", "");
+    const double cost = get_real(point, "cost", 0), started = lifetime_used();
+    deaths += (int)get_integer(json_object_get(job->batch.about, "deaths"), key, 0);
+    if (lifetime_ended(0)) {
+        supervisor->stop = STOP_TERMINATED;
+    } else if (deaths >= JOURNAL_DEATHS_ALLOWED) {
+        supervisor_record(supervisor, journal_verdict(key, STATUS_FAILED, REASON_KILLS_JOB), NULL);
+        job->results++;
+    } else if (!has_time_for(job, cost)) {
+        supervisor->stop = STOP_OUT_OF_TIME;
+    } else {
+        supervise_point(supervisor, point);
+        job->estimated += cost;
+        job->took += lifetime_used() - started;
+    }
+}
+
+static int index_keys(const struct plan *plan, const struct task *task, struct map *place_of_key,
+                      struct error *error)
+{
+    for (size_t i = 0; i < task->count; i++) {
+        json_auto_t *point = plan_point(plan, task->rows[i], error);
+        uint64_t key;
+        if (!point || !parse_hash(get_text(point, "key", ""), &key))
+            return -1;
+        map_add(place_of_key, key, i);
+    }
+    return 0;
+}
+
+static int take_points(struct supervisor *supervisor, int number)
+{
+    const struct job *job = supervisor->job;
+    const struct task *task = &job->batch.tasks[number];
+    AUTO_MAP place_of_key = {0};
+    if (index_keys(job->plan, task, &place_of_key, &supervisor->reason) < 0)
+        return -1;
+    AUTO_FREE char *prefix = xformat("%03d.%d.", job->batch.number, number);
+    struct ledger *earlier = ledger_create(job->plan->dir, prefix, &place_of_key, task->count);
+    int status = ledger_refresh(earlier, &supervisor->reason);
+    for (size_t i = 0; status == 0 && i < task->count && !supervisor->stop; i++) {
+        if (earlier->entries[i].status != STATUS_MISSING)
+            continue;
+        json_auto_t *point = plan_point(job->plan, task->rows[i], &supervisor->reason);
+        if (point)
+            take_point(supervisor, point, ledger_deaths(earlier, i));
+        else
+            status = -1;
+    }
+    ledger_destroy(earlier);
+    return status;
+}
+
+static void finish(struct supervisor *supervisor)
+{
+    const char *why = supervisor->stop ? supervisor->stop : STOP_DONE;
+    json_auto_t *line = json_pack("{ss ss}", "event", "stop", "why", why);
+    supervisor->stop = why;
+    if (same(why, STOP_BAD_DEVICE) || same(why, STOP_TROUBLE)) {
+        set_text(line, "reason", supervisor->reason.text);
+        fprintf(stderr, "gpusweep: %s\n", supervisor->reason.text);
+    }
+    struct error error;
+    if (supervisor->journal && (journal_append(supervisor->journal, line, NULL, &error) < 0 ||
+                                journal_sync(supervisor->journal, true, &error) < 0)) {
+        if (!same(why, STOP_TROUBLE))
+            fprintf(stderr, "gpusweep: %s\n", error.text);
+        supervisor->stop = STOP_TROUBLE;
+    }
+}
+
+const char *attempt_run(struct job *job, int task)
+{
+    struct supervisor supervisor = {.job = job};
+    const size_t before = job->results;
+    supervisor.journal = journal_create(job->plan->dir, job->batch.number, task, &supervisor.reason);
+    if (supervisor.journal)
+        supervisor_record(&supervisor, attempt_line(), NULL);
+    if (!supervisor.journal || (!supervisor.stop && take_points(&supervisor, task) < 0))
+        supervisor.stop = STOP_TROUBLE;
+    worker_stop(&supervisor.worker);
+    finish(&supervisor);
+    fprintf(stderr, "gpusweep: task %d recorded %zu point%s and stopped: %s\n", task, job->results - before,
+            plural(job->results - before), supervisor.stop);
+    journal_close(supervisor.journal);
+    json_decref(supervisor.build_result);
+    free(supervisor.build_id);
+    return supervisor.stop;
+}
