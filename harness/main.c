@@ -7,7 +7,7 @@
 #include "util/suggest.h"
 
 /* In the order of the help; each names a `struct command NAME_command`. */
-#define EACH_COMMAND(X)
+#define EACH_COMMAND(X) X(collect) X(show)
 
 #define DECLARE(name) extern const struct command name##_command;
 EACH_COMMAND(DECLARE)

@@ -22,6 +22,8 @@ static const struct option {
     [OPTION_RETRY_FAILED] = {"--retry-failed", NULL, NULL, NULL, "also run failed and timed-out points"},
     [OPTION_JOB] = {"--job", NULL, NULL, NULL, "also prove the set-up with one tiny job"},
     [OPTION_WHERE] = {"--where", NULL, "COLUMN=VALUE", NULL, "keep only such rows; repeatable"},
+    [OPTION_SORT] = {"--sort", NULL, "COLUMN,...", NULL, "order the rows; -COLUMN puts the largest first"},
+    [OPTION_COLUMNS] = {"--columns", NULL, "COLUMN,...", NULL, "print these columns"},
     [OPTION_FORMAT] = {"--format", NULL, "FORMAT", "table csv json markdown", "table, csv, json or markdown"},
     [OPTION_HELP] = {"--help", "-h", NULL, NULL, "print this help"},
 };

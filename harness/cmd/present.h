@@ -6,9 +6,9 @@
 #include "results/collect.h"
 #include "util/json.h"
 
-/* Prints the rows of run folders or .h5 files, as --where and --format ask. */
+/* Prints the rows of run folders or .h5 files, as --where, --sort, --columns and --format ask. */
 int present_results(const struct words *paths, const struct options *options, struct error *error);
-/* Fails if a --where is malformed or names a column that a plan with this header will not have. */
+/* Fails if one of those is malformed, or names a column that a plan with this header will not have. */
 int present_check_options(const json_t *plan_header, const struct options *options, struct error *error);
 /* "40 ok, 2 skipped", as a new string. */
 char *present_tally(const struct tally *tally);

@@ -6,6 +6,8 @@
 
 #include "record/journal.h"
 
+#define RESULTS_FILE "results.h5"
+
 struct tally {
     size_t of[STATUS_COUNT];
     size_t total;
@@ -13,5 +15,8 @@ struct tally {
 
 /* Writes beside `path` and renames. A NULL path means DIR/results.h5. Kept points are not tallied. */
 int collect(const char *dir, const char *path, struct tally *tally, struct error *error);
+/* Whether DIR/results.h5 holds all that the folder does. It goes by what the files are, not by their dates,
+ * which copying changes and which the hosts of a cluster disagree on. */
+bool collect_is_current(const char *dir);
 
 #endif

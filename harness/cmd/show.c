@@ -1,0 +1,23 @@
+#include "cmd/cmd.h"
+#include "cmd/present.h"
+
+static int run_show(const struct options *options, struct error *error)
+{
+    return present_results(&options->operands, options, error) < 0 ? EXIT_USAGE : EXIT_OK;
+}
+
+const struct command show_command = {
+    .name = "show",
+    .operands = "RESULTS...",
+    .fewest = 1,
+    .most = -1,
+    .summary = "print results as a table, CSV, JSON or Markdown",
+    .details =
+        "RESULTS is a run folder, collected first if it has anything new, or a results.h5. Several are\n"
+        "read as one, with a `run` column. A table gives what varies, in readable units; CSV and JSON\n"
+        "give every column, as plain numbers.\n\n"
+        "  gpusweep show runs/a --where size=1MiB --where memory=pinned --sort -bandwidth\n"
+        "  gpusweep show runs/a runs/b --columns run,block,time_median --format csv",
+    .accepts = ACCEPT(WHERE) | ACCEPT(SORT) | ACCEPT(COLUMNS) | ACCEPT(FORMAT),
+    .run = run_show,
+};

@@ -1,0 +1,65 @@
+/* A table in memory, column by column: what collecting builds, what the file stores, and what is shown.
+ * A cell takes eight bytes, equal texts are held once, and an empty column takes nothing. */
+#ifndef RESULTS_FRAME_H
+#define RESULTS_FRAME_H
+
+#include "results/value.h"
+#include "util/map.h"
+
+/* Who named a column. Axes and captures of one name share a column. Otherwise the earlier origin keeps
+ * the name, and the other column gets an underscore after it. */
+enum origin { ORIGIN_AXIS, ORIGIN_CAPTURE, ORIGIN_BUILTIN, ORIGIN_METRIC, ORIGIN_COUNT };
+
+extern const char *const origin_names[ORIGIN_COUNT];
+
+#define UNITS_BYTES "bytes"
+#define UNITS_SECONDS "s"
+
+struct column_spec {
+    const char *name, *units;
+    enum value_type type; /* the narrowest it may be */
+    enum origin origin;
+    bool total; /* every row has a value */
+};
+
+struct column {
+    struct column_spec spec;
+    const char *name;  /* unique in the frame: spec.name, unless that gave way */
+    union cell *cells; /* NULL while all are empty */
+};
+
+/* Set `rows` and leave the rest zeroed to make one. */
+struct frame {
+    size_t rows;
+    struct column **columns;
+    size_t column_count;
+    char **texts;
+    size_t text_count;
+    struct map text_of_hash;
+};
+
+#define AUTO_FRAME __attribute__((cleanup(frame_free))) struct frame
+
+/* Finds the column or adds it. An axis goes after the other axes, anything else at the end. */
+struct column *frame_column(struct frame *frame, struct column_spec spec);
+/* By the name that users see; NULL if there is none. */
+struct column *frame_find(const struct frame *frame, const char *name);
+/* One of gpusweep's own columns, even if it gave way; NULL if there is none. */
+struct column *frame_builtin(const struct frame *frame, const char *name);
+/* Widens the column if it cannot hold the value unchanged. Text is copied. */
+void frame_set(struct frame *frame, struct column *column, size_t row, struct value value);
+/* Copies every row of `part` to the rows from `first` on, adding columns as needed. */
+void frame_copy(struct frame *frame, size_t first, const struct frame *part);
+void frame_free(struct frame *frame);
+
+/* A NULL column is empty throughout. */
+struct value column_get(const struct column *column, size_t row);
+/* "" unless the cell is text. Equal texts of one frame have one address. */
+const char *column_text(const struct column *column, size_t row);
+/* NaN unless the cell is a number. */
+double column_number(const struct column *column, size_t row);
+/* What an empty cell of this type holds. */
+union cell cell_blank(enum value_type type);
+struct value cell_value(union cell cell, enum value_type type);
+
+#endif

@@ -1,0 +1,226 @@
+#include "results/reader.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "record/format.h"
+#include "record/measure.h"
+#include "results/h5.h"
+#include "util/fs.h"
+#include "util/mem.h"
+
+static int damaged(const char *path, struct error *error)
+{
+    return fail(error,
+                "%s is damaged or cut short (%s); `gpusweep collect` makes it again from its run folder",
+                path, h5_cause());
+}
+
+static int check_signature(const char *path, struct error *error)
+{
+    static const char signature[] = "\211HDF\r\n\032\n";
+    struct stat status;
+    if (stat(path, &status) < 0)
+        return fail_errno(error, "cannot read %s", path);
+    char start[sizeof signature] = "";
+    if (S_ISREG(status.st_mode)) {
+        AUTO_CLOSE FILE *file = fopen(path, "rbe");
+        if (!file || (!fread(start, 1, sizeof start - 1, file) && ferror(file)))
+            return fail_errno(error, "cannot read %s", path);
+    }
+    if (!same(start, signature))
+        return fail(error, "%s is not an HDF5 file; give a run folder or its results.h5", path);
+    return 0;
+}
+
+static int check_format(hid_t file, const char *path, struct error *error)
+{
+    AUTO_FREE char *version = h5_read_text(file, "gpusweep_version");
+    const int64_t format = h5_read_integer(file, "format_version");
+    if (h5_failed())
+        return damaged(path, error);
+    if (format < 1 || !*version)
+        return fail(error, "%s is an HDF5 file, but not one of gpusweep's results", path);
+    if (format > RESULTS_FORMAT)
+        return fail(
+            error, "%s has the newer format %lld, and this gpusweep reads up to %d; use gpusweep %s or later",
+            path, (long long)format, RESULTS_FORMAT, version);
+    return 0;
+}
+
+static hid_t open_file(const char *path, struct error *error)
+{
+    if (check_signature(path, error) < 0)
+        return NO_HID;
+    AUTO_HID access = h5_begin();
+    hid_t file = H5Fopen(path, H5F_ACC_RDONLY, access);
+    if (check_format(file, path, error) < 0)
+        h5_release(&file);
+    return file;
+}
+
+/* Fails for what is no column, as when a user has stored something of their own beside them. */
+static bool read_origin(hid_t dataset, enum origin *origin)
+{
+    AUTO_FREE char *role = h5_read_text(dataset, "role");
+    AUTO_FREE char *name = h5_read_text(dataset, "origin");
+    *origin = same(role, "axis") ? ORIGIN_AXIS : ORIGIN_BUILTIN;
+    for (int i = 0; i < ORIGIN_COUNT; i++)
+        if (same(name, origin_names[i]))
+            *origin = (enum origin)i;
+    return *role;
+}
+
+static enum value_type type_of(hid_t dataset)
+{
+    AUTO_HID stored = H5Dget_type(dataset);
+    const H5T_class_t class = H5Tget_class(stored);
+    return class == H5T_INTEGER ? VALUE_INTEGER : class == H5T_FLOAT ? VALUE_REAL : VALUE_TEXT;
+}
+
+/* -1 unless it is one-dimensional. */
+static hssize_t length_of(hid_t dataset)
+{
+    AUTO_HID space = H5Dget_space(dataset);
+    return H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : -1;
+}
+
+static int read_cells(hid_t dataset, struct frame *frame, struct column *column)
+{
+    const enum value_type type = type_of(dataset);
+    AUTO_HID held = h5_type(type);
+    AUTO_FREE union cell *cells = xcalloc(frame->rows, sizeof *cells);
+    if (H5Dread(dataset, held, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) < 0)
+        return -1;
+    for (size_t row = 0; row < frame->rows; row++) {
+        frame_set(frame, column, row, cell_value(cells[row], type));
+        if (type == VALUE_TEXT)
+            free((void *)cells[row].text);
+    }
+    return 0;
+}
+
+static int read_column(hid_t group, const char *name, hsize_t most_rows, struct frame *frame)
+{
+    AUTO_HID dataset = H5Oopen(group, name, H5P_DEFAULT);
+    struct column_spec spec = {0};
+    if (!read_origin(dataset, &spec.origin))
+        return h5_failed() ? -1 : 0;
+    const hssize_t rows = length_of(dataset);
+    if (rows < 0 || (hsize_t)rows > most_rows || (frame->column_count && (size_t)rows != frame->rows))
+        return -1;
+    frame->rows = (size_t)rows;
+
+    size_t length = strlen(name);
+    while (spec.origin >= ORIGIN_BUILTIN && length > 1 && name[length - 1] == '_')
+        length--;
+    AUTO_FREE char *name_before_giving_way = xstrndup(name, length);
+    AUTO_FREE char *units = h5_read_text(dataset, "units");
+    spec.name = name_before_giving_way;
+    spec.units = units;
+    spec.type = type_of(dataset);
+    return read_cells(dataset, frame, frame_column(frame, spec));
+}
+
+/* A tool that has rewritten the file may have dropped the order of creation. */
+static H5_index_t order_of(hid_t group)
+{
+    AUTO_HID creation = H5Gget_create_plist(group);
+    unsigned flags = 0;
+    H5Pget_link_creation_order(creation, &flags);
+    return flags & H5P_CRT_ORDER_TRACKED ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
+}
+
+static int read_frame(hid_t file, const char *group_name, struct frame *frame)
+{
+    AUTO_HID group = H5Gopen2(file, group_name, H5P_DEFAULT);
+    H5G_info_t info;
+    hsize_t file_size;
+    if (H5Gget_info(group, &info) < 0 || H5Fget_filesize(file, &file_size) < 0)
+        return -1;
+    const H5_index_t order = order_of(group);
+    for (hsize_t i = 0; i < info.nlinks; i++) {
+        ssize_t length = H5Lget_name_by_idx(group, ".", order, H5_ITER_INC, i, NULL, 0, H5P_DEFAULT);
+        if (length < 0)
+            return -1;
+        AUTO_FREE char *name = xcalloc((size_t)length + 1, 1);
+        H5Lget_name_by_idx(group, ".", order, H5_ITER_INC, i, name, (size_t)length + 1, H5P_DEFAULT);
+        if (read_column(group, name, file_size, frame) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+struct results *results_read(const char *path, struct error *error)
+{
+    const hid_t file = open_file(path, error);
+    if (file < 0)
+        return NULL;
+    struct results *results = xcalloc(1, sizeof *results);
+    *results = (struct results){
+        .path = xstrdup(path),
+        .name = h5_read_text(file, "name"),
+        .config = h5_read_text(file, "config"),
+        .created = h5_read_text(file, "created"),
+        .version = h5_read_text(file, "gpusweep_version"),
+        .file = file,
+    };
+    if (read_frame(file, "points", &results->points) == 0 && read_frame(file, "jobs", &results->jobs) == 0 &&
+        !h5_failed() && frame_builtin(&results->points, "experiment") &&
+        frame_builtin(&results->points, "status"))
+        return results;
+    damaged(path, error);
+    results_close(results);
+    return NULL;
+}
+
+static int read_series(hid_t file, enum series series, hsize_t start, hsize_t count, double *values)
+{
+    AUTO_HID group = H5Gopen2(file, "samples", H5P_DEFAULT);
+    AUTO_HID dataset = H5Dopen2(group, series_names[series], H5P_DEFAULT);
+    AUTO_HID from = h5_range(dataset, start, count);
+    AUTO_HID to = H5Screate_simple(1, &count, NULL);
+    return H5Dread(dataset, H5T_NATIVE_DOUBLE, to, from, H5P_DEFAULT, values) < 0 ? -1 : 0;
+}
+
+int results_samples(const struct results *results, size_t row, struct samples *samples, struct error *error)
+{
+    const double start = column_number(frame_builtin(&results->points, "sample_start"), row);
+    const double count = column_number(frame_builtin(&results->points, "sample_count"), row);
+    if (!(start >= 0 && start < 0x1p53 && count >= 0 && count <= MEASURE_MOST_SAMPLES))
+        return damaged(results->path, error);
+    const size_t first = samples->count;
+    double blank[SERIES_COUNT];
+    for (int s = 0; s < SERIES_COUNT; s++)
+        blank[s] = NAN;
+    for (size_t i = 0; i < (size_t)count; i++)
+        samples_add(samples, blank);
+    for (int s = 0; s < STORED_SERIES && samples->count > first; s++)
+        if (read_series(results->file, s, (hsize_t)start, (hsize_t)count, samples->series[s] + first) < 0)
+            return damaged(results->path, error);
+    return 0;
+}
+
+void results_close(struct results *results)
+{
+    if (!results)
+        return;
+    h5_release(&results->file);
+    frame_free(&results->points);
+    frame_free(&results->jobs);
+    free(results->path);
+    free(results->name);
+    free(results->config);
+    free(results->created);
+    free(results->version);
+    free(results);
+}
+
+char *results_fingerprint(const char *path)
+{
+    struct error ignored;
+    AUTO_HID file = open_file(path, &ignored);
+    return file < 0 ? xstrdup("") : h5_read_text(file, "fingerprint");
+}

@@ -1,0 +1,24 @@
+/* Reads a results file. The tables come into memory; samples stay on disk until they are asked for. */
+#ifndef RESULTS_READER_H
+#define RESULTS_READER_H
+
+#include "record/samples.h"
+#include "results/frame.h"
+
+struct results {
+    char *path;
+    char *name, *config, *created, *version;
+    struct frame points, jobs;
+    int64_t file; /* held open, so that it stays whole even if it is replaced */
+};
+
+/* Says so if the file is not ours, is damaged, or has a newer format. */
+struct results *results_read(const char *path, struct error *error);
+/* Adds the raw samples of one row of `points`. */
+int results_samples(const struct results *results, size_t row, struct samples *samples, struct error *error);
+void results_close(struct results *results);
+
+/* What the file was collected from, as a new string; "" if it cannot be read. */
+char *results_fingerprint(const char *path);
+
+#endif

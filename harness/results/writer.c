@@ -1,0 +1,239 @@
+#include "results/writer.h"
+
+#include <hdf5_hl.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "record/format.h"
+#include "results/h5.h"
+#include "util/clock.h"
+#include "util/fs.h"
+#include "util/mem.h"
+
+/* Samples held between writes, and the size of a chunk. */
+enum { BLOCK = 32768 };
+/* The streams of /samples are its series and, last, its dimension scale. */
+enum { SCALE_STREAM = STORED_SERIES, STREAM_COUNT };
+
+enum group { GROUP_POINTS, GROUP_SAMPLES, GROUP_JOBS, GROUP_COUNT };
+static const char *const group_names[GROUP_COUNT] = {"points", "samples", "jobs"};
+static const char *const scale_names[GROUP_COUNT] = {"point", "sample", "attempt"};
+
+struct writer {
+    char *path, *draft;
+    hid_t file, groups[GROUP_COUNT], streams[STREAM_COUNT];
+    hsize_t written, held;
+    union cell block[STREAM_COUNT][BLOCK];
+};
+
+static int cannot_write(const struct writer *writer, struct error *error)
+{
+    return fail(error, "cannot write %s: %s", writer->path, h5_cause());
+}
+
+/* Readers list columns and attributes in the order of their creation only if it is tracked. */
+static hid_t ordered_creation(hid_t class)
+{
+    const unsigned order = H5P_CRT_ORDER_TRACKED | H5P_CRT_ORDER_INDEXED;
+    hid_t list = H5Pcreate(class);
+    H5Pset_link_creation_order(list, order);
+    H5Pset_attr_creation_order(list, order);
+    return list;
+}
+
+static int write_text(hid_t object, const char *name, const char *text)
+{
+    return h5_write_attribute(object, name, VALUE_TEXT, (union cell){.text = text});
+}
+
+static int create_file(struct writer *writer, const struct file_about *about)
+{
+    AUTO_HID access = h5_begin();
+#if H5_VERSION_GE(1, 10, 2)
+    /* The oldest layout that checksums its structure; every reader in use knows it. */
+    H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+#endif
+    AUTO_HID file_creation = ordered_creation(H5P_FILE_CREATE);
+    AUTO_HID group_creation = ordered_creation(H5P_GROUP_CREATE);
+    const hid_t file = writer->file = H5Fcreate(writer->draft, H5F_ACC_EXCL, file_creation, access);
+    for (int g = 0; g < GROUP_COUNT; g++) {
+        writer->groups[g] = H5Gcreate2(file, group_names[g], H5P_DEFAULT, group_creation, H5P_DEFAULT);
+        if (writer->groups[g] < 0)
+            return -1;
+    }
+    bool failed = h5_write_attribute(file, "format_version", VALUE_INTEGER,
+                                     (union cell){.integer = RESULTS_FORMAT}) < 0 ||
+                  write_text(file, "gpusweep_version", GPUSWEEP_VERSION) < 0 ||
+                  write_text(file, "name", about->name) < 0 ||
+                  write_text(file, "config", about->config) < 0 ||
+                  write_text(file, "created", label_date(clock_wall()).text) < 0 ||
+                  write_text(file, "fingerprint", about->fingerprint) < 0;
+    return failed ? -1 : 0;
+}
+
+struct writer *writer_create(const char *path, const struct file_about *about, struct error *error)
+{
+    struct stat existing;
+    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
+        error_set(error, "cannot write %s: it is %s; name a file", path,
+                  S_ISDIR(existing.st_mode) ? "a folder" : "a device or a pipe");
+        return NULL;
+    }
+    struct writer *writer = xcalloc(1, sizeof *writer);
+    writer->path = xstrdup(path);
+    writer->draft = fs_draft_name(path);
+    for (int g = 0; g < GROUP_COUNT; g++)
+        writer->groups[g] = NO_HID;
+    for (int s = 0; s < STREAM_COUNT; s++)
+        writer->streams[s] = NO_HID;
+    if (create_file(writer, about) == 0)
+        return writer;
+    cannot_write(writer, error);
+    writer_destroy(writer);
+    return NULL;
+}
+
+static hid_t create_dataset(hid_t group, const char *name, enum value_type type, hsize_t length, bool growing)
+{
+    const hsize_t limit = growing ? H5S_UNLIMITED : length, chunk = BLOCK;
+    AUTO_HID stored = h5_type(type);
+    AUTO_HID space = H5Screate_simple(1, &length, &limit);
+    AUTO_HID naming = H5Pcreate(H5P_LINK_CREATE);
+    AUTO_HID creation = H5Pcreate(H5P_DATASET_CREATE);
+    AUTO_HID access = H5Pcreate(H5P_DATASET_ACCESS);
+    H5Pset_char_encoding(naming, H5T_CSET_UTF8);
+    if (growing) {
+        H5Pset_chunk(creation, 1, &chunk);
+        /* Without a cache, a full disk shows at the write that met it. */
+        H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
+    }
+    return H5Dcreate2(group, name, stored, space, naming, creation, access);
+}
+
+static int write_cells(hid_t dataset, enum value_type type, const union cell *cells, hsize_t start,
+                       hsize_t count)
+{
+    _Static_assert(sizeof(union cell) == sizeof(char *), "cells must serve as an array of strings");
+    if (!count)
+        return dataset < 0 ? -1 : 0;
+    AUTO_HID held = h5_type(type);
+    AUTO_HID from = H5Screate_simple(1, &count, NULL);
+    AUTO_HID to = h5_range(dataset, start, count);
+    return H5Dwrite(dataset, held, from, to, H5P_DEFAULT, cells) < 0 ? -1 : 0;
+}
+
+/* A total column has no _FillValue, so that xarray leaves its integers as they are. */
+static int label_column(hid_t dataset, hid_t scale, const struct column_spec *spec)
+{
+    bool filled = spec->type == VALUE_INTEGER && !spec->total;
+    bool failed =
+        write_text(dataset, "units", spec->units) < 0 ||
+        write_text(dataset, "role", spec->origin == ORIGIN_AXIS ? "axis" : "result") < 0 ||
+        write_text(dataset, "origin", origin_names[spec->origin]) < 0 ||
+        (filled && h5_write_attribute(dataset, "_FillValue", spec->type, cell_blank(spec->type)) < 0) ||
+        H5DSattach_scale(dataset, scale, 0) < 0;
+    return failed ? -1 : 0;
+}
+
+/* Samples that all fit the first block are stored plainly, so a small run makes a small file. */
+static int flush_samples(struct writer *writer, bool last)
+{
+    const hsize_t length = writer->written + writer->held;
+    for (int s = 0; s < STREAM_COUNT; s++) {
+        const enum value_type type = s == SCALE_STREAM ? VALUE_INTEGER : VALUE_REAL;
+        const char *name = s == SCALE_STREAM ? scale_names[GROUP_SAMPLES] : series_names[s];
+        if (!writer->written)
+            writer->streams[s] = create_dataset(writer->groups[GROUP_SAMPLES], name, type, length, !last);
+        else if (H5Dset_extent(writer->streams[s], &length) < 0)
+            return -1;
+        if (write_cells(writer->streams[s], type, writer->block[s], writer->written, writer->held) < 0)
+            return -1;
+    }
+    writer->written = length;
+    writer->held = 0;
+    return 0;
+}
+
+int writer_add_samples(struct writer *writer, const struct samples *samples, struct error *error)
+{
+    for (size_t i = 0; i < samples->count; i++, writer->held++) {
+        if (writer->held == BLOCK && flush_samples(writer, false) < 0)
+            return cannot_write(writer, error);
+        for (int s = 0; s < STORED_SERIES; s++)
+            writer->block[s][writer->held].real = samples->series[s][i];
+        writer->block[SCALE_STREAM][writer->held].integer = (int64_t)(writer->written + writer->held);
+    }
+    return 0;
+}
+
+static int finish_samples(struct writer *writer)
+{
+    static const struct column_spec spec = {
+        .units = UNITS_SECONDS, .type = VALUE_REAL, .origin = ORIGIN_BUILTIN};
+    if (flush_samples(writer, true) < 0 ||
+        H5DSset_scale(writer->streams[SCALE_STREAM], scale_names[GROUP_SAMPLES]) < 0)
+        return -1;
+    for (int s = 0; s < STORED_SERIES; s++)
+        if (label_column(writer->streams[s], writer->streams[SCALE_STREAM], &spec) < 0)
+            return -1;
+    return 0;
+}
+
+static int write_frame(const struct writer *writer, enum group group, const struct frame *frame)
+{
+    AUTO_TEXT scale_name = {0};
+    for (text_add(&scale_name, scale_names[group]); frame_find(frame, text_get(&scale_name));)
+        text_add(&scale_name, "_");
+    AUTO_FREE union cell *made = xcalloc(frame->rows, sizeof *made);
+    for (size_t row = 0; row < frame->rows; row++)
+        made[row].integer = (int64_t)row;
+    AUTO_HID scale =
+        create_dataset(writer->groups[group], text_get(&scale_name), VALUE_INTEGER, frame->rows, false);
+    if (write_cells(scale, VALUE_INTEGER, made, 0, frame->rows) < 0 ||
+        H5DSset_scale(scale, text_get(&scale_name)) < 0)
+        return -1;
+
+    for (size_t i = 0; i < frame->column_count; i++) {
+        const struct column *column = frame->columns[i];
+        const enum value_type type = column->spec.type;
+        for (size_t row = 0; !column->cells && row < frame->rows; row++)
+            made[row] = cell_blank(type);
+        AUTO_HID dataset = create_dataset(writer->groups[group], column->name, type, frame->rows, false);
+        if (write_cells(dataset, type, column->cells ? column->cells : made, 0, frame->rows) < 0 ||
+            label_column(dataset, scale, &column->spec) < 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* Closing writes too, and a full disk may show only then. */
+static int close_file(struct writer *writer)
+{
+    for (int s = 0; s < STREAM_COUNT; s++)
+        h5_release(&writer->streams[s]);
+    for (int g = 0; g < GROUP_COUNT; g++)
+        h5_release(&writer->groups[g]);
+    h5_release(&writer->file);
+    return h5_failed() ? -1 : 0;
+}
+
+int writer_finish(struct writer *writer, const struct frame *points, const struct frame *jobs,
+                  struct error *error)
+{
+    if (finish_samples(writer) < 0 || write_frame(writer, GROUP_POINTS, points) < 0 ||
+        write_frame(writer, GROUP_JOBS, jobs) < 0 || close_file(writer) < 0)
+        return cannot_write(writer, error);
+    return fs_publish(writer->draft, writer->path, error);
+}
+
+void writer_destroy(struct writer *writer)
+{
+    if (!writer)
+        return;
+    close_file(writer);
+    unlink(writer->draft);
+    free(writer->draft);
+    free(writer->path);
+    free(writer);
+}

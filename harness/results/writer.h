@@ -1,0 +1,23 @@
+/* Writes a results file under a hidden name, and puts it in place only when it is whole. */
+#ifndef RESULTS_WRITER_H
+#define RESULTS_WRITER_H
+
+#include "record/samples.h"
+#include "results/frame.h"
+
+/* The root's attributes, beside the versions and the date. */
+struct file_about {
+    const char *name, *config, *fingerprint;
+};
+
+struct writer;
+
+struct writer *writer_create(const char *path, const struct file_about *about, struct error *error);
+/* Appends to /samples. */
+int writer_add_samples(struct writer *writer, const struct samples *samples, struct error *error);
+int writer_finish(struct writer *writer, const struct frame *points, const struct frame *jobs,
+                  struct error *error);
+/* Unless the file was finished, this leaves no trace of it. */
+void writer_destroy(struct writer *writer);
+
+#endif
