@@ -1,7 +1,10 @@
 #include "record/batch.h"
 
+#include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
 
+#include "util/fs.h"
 #include "util/mem.h"
 
 char *batch_path(const char *dir, int number, const char *extension)
@@ -39,7 +42,7 @@ int batch_save(const char *dir, const struct batch *batch, struct error *error)
     }
     json_object_set_new(whole, "policy", policy_to_json(&batch->policy));
     json_object_set_new(whole, "tasks", tasks);
-    return batch_write_note(dir, batch->number, "json", whole, error);
+    return batch_create_note(dir, batch->number, "json", whole, error);
 }
 
 void batch_free(struct batch *batch)
@@ -62,4 +65,19 @@ int batch_write_note(const char *dir, int number, const char *extension, const j
 {
     AUTO_FREE char *path = batch_path(dir, number, extension);
     return write_json_file(path, note, error);
+}
+
+int batch_create_note(const char *dir, int number, const char *extension, const json_t *note,
+                      struct error *error)
+{
+    AUTO_FREE char *path = batch_path(dir, number, extension);
+    AUTO_FREE char *draft = fs_draft_name(path);
+    int status = write_json_file(draft, note, error);
+    /* A file system without hard links gets the next best. */
+    if (status == 0 && link(draft, path) < 0 && (errno == EEXIST || fs_exists(path)))
+        status = fail(error, "another gpusweep is starting jobs in %s; `gpusweep resume` joins it", dir);
+    else if (status == 0 && !fs_exists(path))
+        status = fs_publish(draft, path, error);
+    unlink(draft);
+    return status;
 }

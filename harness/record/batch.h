@@ -17,7 +17,8 @@ struct batch {
     struct task *tasks;
     size_t task_count;
     struct policy policy;
-    /* name (the job's, unique), plan (its token), dir, slurm (the settings), node, log, time_limit */
+    /* name (the job's, unique), plan (its token), dir, place, slurm (the settings), node, time_limit, deaths
+     */
     json_t *about;
 };
 
@@ -29,6 +30,7 @@ struct batch {
 /* jobs/NNN.EXTENSION, as a new string. */
 char *batch_path(const char *dir, int number, const char *extension);
 int batch_load(const char *dir, int number, struct batch *batch, struct error *error);
+/* Fails if the number is taken. */
 int batch_save(const char *dir, const struct batch *batch, struct error *error);
 void batch_free(struct batch *batch);
 
@@ -36,5 +38,8 @@ void batch_free(struct batch *batch);
 json_t *batch_read_note(const char *dir, int number, const char *extension);
 int batch_write_note(const char *dir, int number, const char *extension, const json_t *note,
                      struct error *error);
+/* As batch_write_note, but of several drivers only one succeeds, even where locks do not work. */
+int batch_create_note(const char *dir, int number, const char *extension, const json_t *note,
+                      struct error *error);
 
 #endif

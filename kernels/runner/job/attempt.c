@@ -5,6 +5,7 @@
 #include "record/ledger.h"
 #include "runner/job/lifetime.h"
 #include "runner/session.h"
+#include "util/fs.h"
 #include "util/hash.h"
 #include "util/mem.h"
 #include "util/process.h"
@@ -42,7 +43,7 @@ static void take_point(struct supervisor *supervisor, json_t *point, int deaths)
     const char *key = get_text(point, "key", "");
     const double cost = get_real(point, "cost", 0), started = lifetime_used();
     deaths += (int)get_integer(json_object_get(job->batch.about, "deaths"), key, 0);
-    if (lifetime_ended(0)) {
+    if (lifetime_ended(0) || fs_exists(job->cancel_mark)) {
         supervisor->stop = STOP_TERMINATED;
     } else if (deaths >= JOURNAL_DEATHS_ALLOWED) {
         supervisor_record(supervisor, journal_verdict(key, STATUS_FAILED, REASON_KILLS_JOB), NULL);

@@ -8,6 +8,7 @@
 struct job {
     struct plan *plan;
     struct batch batch;
+    char *cancel_mark; /* a path */
     double time_limit; /* of a whole job; 0 for none */
     double deadline;   /* on the job's clock; infinite outside SLURM */
     bool whole;        /* it has about as much time as any job would */

@@ -1,6 +1,7 @@
 #include "runner/job/job.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #include "record/format.h"
 #include "runner/job/attempt.h"
@@ -40,6 +41,8 @@ static void set_deadline(struct job *job, const char *time_left)
     job->time_limit = get_real(job->batch.about, "time_limit", 0);
     if (time_left && parse_slurm_time(time_left, &left, &ignored) < 0)
         left = (int64_t)job->time_limit;
+    else if (time_left && same(time_left, "0:00"))
+        left = 1;
     job->deadline =
         left ? (double)left - fmin(MOST_MARGIN, fmax(LEAST_MARGIN, MARGIN * (double)left)) : INFINITY;
     job->whole = (double)left >= job->time_limit / 2;
@@ -52,8 +55,8 @@ static int open_job(const struct arguments *arguments, struct job *job, struct e
     job->plan = plan_open(arguments->dir, error);
     if (!job->plan || batch_load(job->plan->dir, (int)arguments->batch, &job->batch, error) < 0)
         return -1;
-    AUTO_FREE char *cancelled = batch_path(job->plan->dir, job->batch.number, BATCH_CANCELLED);
-    if (fs_exists(cancelled))
+    job->cancel_mark = batch_path(job->plan->dir, job->batch.number, BATCH_CANCELLED);
+    if (fs_exists(job->cancel_mark))
         return fail(error, "this job was cancelled or replaced; `gpusweep resume` makes a new one");
     if (!same(get_text(job->batch.about, "plan", ""), plan_token(job->plan)))
         return fail(error, "this job belongs to an earlier plan; `gpusweep resume` makes a new one");
@@ -88,6 +91,7 @@ int job_main(int argc, char **argv)
         status = run_tasks(&job, arguments.task);
     else
         fprintf(stderr, "gpusweep: %s\n", error.text);
+    free(job.cancel_mark);
     batch_free(&job.batch);
     plan_close(job.plan);
     return status;

@@ -1,0 +1,37 @@
+#include "launch/cancel.h"
+
+#include <signal.h>
+
+#include "launch/dispatch.h"
+#include "launch/slurm.h"
+
+static int stop(const struct launch *launch, struct error *error)
+{
+    if (!launch_is_slurm(launch)) {
+        /* One on another host sees the mark before its next point. */
+        pid_t pid;
+        if (process_liveness(get_text(launch->launched, "process", ""), &pid) == PROCESS_ALIVE) {
+            kill(pid, SIGTERM);
+            kill(pid, SIGCONT);
+        }
+        return 0;
+    }
+    AUTO_WORDS which = {0};
+    words_addf(&which, "--name=%s", get_text(launch->batch.about, "name", ""));
+    AUTO_CAPTURED answer = {0};
+    return slurm_ask("scancel", launch_cluster(launch), &which, &answer, error);
+}
+
+/* Latest first, since cancelling a job releases those that follow it. A full disk must not stop a cancel. */
+int run_cancel(struct run *run, bool only_processes, struct error *error)
+{
+    int status = 0;
+    for (size_t i = run->launch_count; i-- > 0;) {
+        struct launch *launch = &run->launches[i];
+        if (!launch_live_tasks(launch) || (only_processes && launch_is_slurm(launch)))
+            continue;
+        status |= launch_retire(run, launch, "cancelled", error);
+        status |= stop(launch, error);
+    }
+    return status;
+}

@@ -1,0 +1,9 @@
+#ifndef LAUNCH_CANCEL_H
+#define LAUNCH_CANCEL_H
+
+#include "launch/run.h"
+
+/* Stops the live jobs and processes of a surveyed run, and no others. Hold the folder's lock. */
+int run_cancel(struct run *run, bool only_processes, struct error *error);
+
+#endif

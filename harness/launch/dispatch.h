@@ -1,0 +1,35 @@
+/* Deciding which points need a job, writing batches for them, and starting those. Hold the folder's lock. */
+#ifndef LAUNCH_DISPATCH_H
+#define LAUNCH_DISPATCH_H
+
+#include "launch/run.h"
+
+struct dispatch {
+    struct run *run;
+    const struct cluster *cluster;
+    json_t *settings; /* the `slurm` group */
+    struct policy policy;
+    bool *redo;        /* a row: it has a result that is to be replaced */
+    int redo_up_to;    /* ... if it is from this batch or an earlier one */
+    size_t most_tasks; /* what a submit limit has taught us; 0 for no limit */
+    bool deferred;     /* points are left that no job could be started for yet */
+    struct words unusable_nodes;
+};
+
+/* The run has been surveyed. */
+struct dispatch *dispatch_create(struct run *run, const struct cluster *cluster, json_t *settings,
+                                 bool retry_failed, struct error *error);
+void dispatch_destroy(struct dispatch *dispatch);
+
+/* Whether the row still lacks the result that this dispatch is after. */
+bool dispatch_wants(const struct dispatch *dispatch, size_t row);
+/* Writes batches and scripts for the wanted rows that no live or unstarted batch holds. */
+int dispatch_prepare(struct dispatch *dispatch, struct error *error);
+/* Prepares, and starts every unstarted batch. */
+int dispatch_start(struct dispatch *dispatch, struct error *error);
+
+bool launch_is_waiting(const struct launch *launch);
+/* Marks it so that no runner starts on it. */
+int launch_retire(const struct run *run, struct launch *launch, const char *why, struct error *error);
+
+#endif

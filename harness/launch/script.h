@@ -1,0 +1,16 @@
+/* A batch's sbatch script, from jobs/job.sbatch.in. */
+#ifndef LAUNCH_SCRIPT_H
+#define LAUNCH_SCRIPT_H
+
+#include "record/batch.h"
+
+/* Besides the members that batch.h lists, it reads `runner`, `memory`, `exclude` and `max_parallel`. */
+int script_render(const struct batch *batch, struct text *script, struct error *error);
+/* Fails if sbatch could not be told to write logs under this folder. */
+int script_check_folder(const char *dir, struct error *error);
+/* Shell lines that define `module` wherever Environment Modules or Lmod is installed. */
+int script_module_setup(struct text *lines, struct error *error);
+/* The log of a task that has started, as a new string, or NULL. */
+char *script_find_log(const char *dir, const struct batch *batch, int task);
+
+#endif

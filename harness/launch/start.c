@@ -1,0 +1,243 @@
+/* The half of dispatch.h that starts batches: as jobs, as a step of this allocation, or as a process. */
+#include <fcntl.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "launch/dispatch.h"
+#include "launch/queue.h"
+#include "launch/slurm.h"
+#include "util/clock.h"
+#include "util/fs.h"
+#include "util/mem.h"
+
+enum { LOOKS_FOR_LOST_JOB = 4 };
+
+struct starting {
+    const struct run *run;
+    struct launch *launch;
+};
+
+static json_t *process_note(pid_t pid)
+{
+    AUTO_FREE char *identity = process_identity(pid);
+    json_t *note = json_object();
+    set_text(note, "process", identity);
+    set_real(note, "at", clock_wall());
+    return note;
+}
+
+static int claim(const struct run *run, struct launch *launch, struct error *error)
+{
+    json_auto_t *note = process_note(getpid());
+    if (batch_create_note(run->plan->dir, launch->batch.number, BATCH_CLAIM, note, error) < 0)
+        return -1;
+    launch->claim = json_incref(note);
+    launch->started = true;
+    return 0;
+}
+
+/* Only for a batch that certainly did not start. */
+static void release(const struct run *run, struct launch *launch)
+{
+    static const char *const notes[] = {BATCH_LAUNCHED, BATCH_CLAIM};
+    for (size_t i = 0; i < COUNT_OF(notes); i++) {
+        AUTO_FREE char *path = batch_path(run->plan->dir, launch->batch.number, notes[i]);
+        unlink(path);
+    }
+    json_decref(launch->claim);
+    json_decref(launch->launched);
+    launch->claim = launch->launched = NULL;
+    launch->started = false;
+    for (size_t task = 0; task < launch->batch.task_count; task++)
+        launch->tasks[task] = (struct task_state){0};
+}
+
+static int note_launched(const struct run *run, struct launch *launch, json_t *note, struct error *error)
+{
+    launch->launched = note;
+    for (size_t task = 0; task < launch->batch.task_count; task++)
+        launch->tasks[task].live = launch->tasks[task].followed = true;
+    return batch_write_note(run->plan->dir, launch->batch.number, BATCH_LAUNCHED, note, error);
+}
+
+static int record_process(pid_t pid, void *context, struct error *error)
+{
+    const struct starting *starting = context;
+    return note_launched(starting->run, starting->launch, process_note(pid), error);
+}
+
+static int add_srun(const struct launch *launch, struct words *argv, struct text *time_left,
+                    struct error *error)
+{
+    const char *job = getenv("SLURM_JOB_ID"), *cpus = getenv("SLURM_CPUS_PER_TASK");
+    const char *node = get_text(launch->batch.about, "node", "");
+    AUTO_WORDS which = {0};
+    words_addf(&which, "--jobs=%s", job ? job : "");
+    AUTO_CAPTURED answer = {0};
+    int status = slurm_ask("squeue -h -t RUNNING -o %L", "", &which, &answer, error);
+    if (status == 0 && !*trim(answer.output.data))
+        status = fail(error, "it is not running");
+    if (status < 0)
+        return fail_within(error,
+                           "cannot use the allocation that SLURM_JOB_ID names (give --slurm or --local): ");
+    text_add(time_left, trim(answer.output.data));
+    words_split(argv, "srun -N 1 -n 1 --export=ALL", " ");
+    /* A shell that is itself a step holds the allocation's CPUs and GPUs. */
+    if (getenv("SLURM_STEP_ID"))
+        words_add(argv, "--overlap");
+    if (cpus && *cpus)
+        words_addf(argv, "--cpus-per-task=%s", cpus);
+    if (*node)
+        words_addf(argv, "--nodelist=%s", node);
+    return 0;
+}
+
+static int start_process(const struct dispatch *dispatch, struct launch *launch, struct error *error)
+{
+    const struct plan *plan = dispatch->run->plan;
+    AUTO_WORDS argv = {0};
+    AUTO_TEXT time_left = {0};
+    if (dispatch->cluster->place == PLACE_ALLOCATION && add_srun(launch, &argv, &time_left, error) < 0)
+        return -1;
+    words_addf(&argv, "%s/%s", plan->dir, get_text(launch->batch.about, "runner", ""));
+    words_add(&argv, "run");
+    words_add(&argv, plan->dir);
+    words_addf(&argv, "%d", launch->batch.number);
+    if (time_left.length) {
+        words_add(&argv, "--time-left");
+        words_add(&argv, time_left.data);
+    }
+    AUTO_FREE char *path = xformat("%s/" LOCAL_LOG, plan->dir, launch->batch.number);
+    const int log = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666);
+    if (log < 0)
+        return fail_errno(error, "cannot write %s", path);
+    struct starting starting = {dispatch->run, launch};
+    const struct spawn spawn = {.argv = argv.items,
+                                .output = log,
+                                .errors = log,
+                                .detached = true,
+                                .record = record_process,
+                                .context = &starting};
+    int status = claim(dispatch->run, launch, error);
+    if (status == 0 && process_spawn(&spawn, error) < 0) {
+        release(dispatch->run, launch);
+        status = -1;
+    }
+    close(log);
+    return status;
+}
+
+/* An array throttles only itself, so one that could exceed max_parallel together with the others follows
+ * them. */
+static char *jobs_to_follow(const struct run *run, const struct launch *launch)
+{
+    const size_t limit = (size_t)get_integer(launch->batch.about, "max_parallel", 0);
+    AUTO_TEXT ids = {0};
+    for (size_t i = 0;
+         limit && run_live_tasks(run) + launch->batch.task_count > limit && i < run->launch_count; i++) {
+        const char *job = get_text(run->launches[i].launched, "job", "");
+        if (*job && launch_live_tasks(&run->launches[i]))
+            text_add_item(&ids, ":", job);
+    }
+    return xstrdup(text_get(&ids));
+}
+
+static bool find_by_name(struct launch *launch, struct submitted *job)
+{
+    for (int look = 0; look < LOOKS_FOR_LOST_JOB; look++) {
+        clock_sleep(look * look);
+        struct error unanswered;
+        if (queue_update(&launch, 1, &unanswered) == 0 && launch->tasks[0].id[0]) {
+            snprintf(job->id, sizeof job->id, "%ld", strtol(launch->tasks[0].id, NULL, 10));
+            job->cluster[0] = '\0';
+            return true;
+        }
+    }
+    return false;
+}
+
+static enum submission submit(struct run *run, struct launch *launch, struct error *error)
+{
+    AUTO_FREE char *script = batch_path(run->plan->dir, launch->batch.number, BATCH_SCRIPT);
+    AUTO_FREE char *after = jobs_to_follow(run, launch);
+    const char *cwd = get_text(run->plan->header, "cwd", "");
+    if (claim(run, launch, error) < 0)
+        return SUBMISSION_REFUSED;
+    struct submitted job;
+    const enum submission outcome =
+        slurm_submit(script, fs_is_folder(cwd) ? cwd : run->plan->dir,
+                     json_object_get(launch->batch.about, "slurm"), after, &job, error);
+    if (outcome == SUBMISSION_UNSURE && !find_by_name(launch, &job)) {
+        error_prefix(error, "no job can be found, and `gpusweep resume` will look again before it submits: ");
+        return outcome;
+    }
+    if (outcome != SUBMITTED && outcome != SUBMISSION_UNSURE) {
+        release(run, launch);
+        return outcome;
+    }
+    words_addf(&run->notices, "submitted job %s (%zu task%s)", job.id, launch->batch.task_count,
+               plural(launch->batch.task_count));
+    json_t *note = json_object();
+    set_text(note, "job", job.id);
+    set_text(note, "cluster", job.cluster);
+    return note_launched(run, launch, note, error) < 0 ? SUBMISSION_UNSURE : SUBMITTED;
+}
+
+/* Two runners on one machine would spoil each other's times. */
+static bool machine_is_busy(const struct run *run, const struct launch *launch)
+{
+    for (size_t i = 0; i < run->launch_count; i++)
+        if (launch_live_tasks(&run->launches[i]) && !launch_is_slurm(&run->launches[i]) &&
+            (get_integer(launch->batch.about, "max_parallel", 0) ||
+             same(get_text(run->launches[i].batch.about, "node", ""),
+                  get_text(launch->batch.about, "node", ""))))
+            return true;
+    return false;
+}
+
+/* 1 if a submit limit was met, and the work should be packed into fewer jobs. */
+static int start_waiting(struct dispatch *dispatch, struct error *error)
+{
+    struct run *run = dispatch->run;
+    for (struct launch *launch = run->launches; launch < run->launches + run->launch_count; launch++) {
+        if (!launch_is_waiting(launch))
+            continue;
+        if (dispatch->cluster->place != PLACE_SLURM) {
+            if (machine_is_busy(run, launch))
+                dispatch->deferred = true;
+            else if (start_process(dispatch, launch, error) < 0)
+                return -1;
+            continue;
+        }
+        struct error why;
+        const enum submission outcome = submit(run, launch, &why);
+        if (outcome == SUBMITTED)
+            continue;
+        if (outcome != SUBMISSION_OVER_LIMIT)
+            return fail(error, "%s", why.text);
+        dispatch->deferred = true;
+        dispatch->most_tasks = launch->batch.task_count / 2;
+        if (dispatch->most_tasks)
+            return 1;
+        dispatch->most_tasks = 1;
+        break;
+    }
+    return 0;
+}
+
+int dispatch_start(struct dispatch *dispatch, struct error *error)
+{
+    struct run *run = dispatch->run;
+    while (dispatch_prepare(dispatch, error) == 0) {
+        const int status = start_waiting(dispatch, error);
+        if (status <= 0)
+            return status;
+        words_addf(&run->notices, "SLURM limits how many jobs you may queue; trying %zu",
+                   dispatch->most_tasks);
+        for (size_t i = 0; i < run->launch_count; i++)
+            if (launch_is_waiting(&run->launches[i]) &&
+                launch_retire(run, &run->launches[i], "replaced", error) < 0)
+                return -1;
+    }
+    return -1;
+}

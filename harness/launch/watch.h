@@ -1,0 +1,11 @@
+/* Following a run to its end. */
+#ifndef LAUNCH_WATCH_H
+#define LAUNCH_WATCH_H
+
+#include "launch/dispatch.h"
+
+/* Calls `look` after each look at the journals, and gives 1 as soon as that is false. Gives 0 once nothing
+ * lives and nothing more may be submitted. */
+int watch(struct dispatch *dispatch, bool (*look)(void *context), void *context, struct error *error);
+
+#endif
