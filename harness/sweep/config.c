@@ -40,7 +40,8 @@ static int read_file(const char *path, struct config *config, json_t *layer, str
     for (size_t i = 0; i < root->count; i++) {
         const struct node *member = &root->children[i];
         if (same(member->name, "experiment") || same(member->name, "command"))
-            return fail_at(error, member->place, "%s belongs in a sweep; write " SWEEPS_EXAMPLE, member->name);
+            return fail_at(error, member->place, "%s belongs in a sweep; write " SWEEPS_EXAMPLE,
+                           member->name);
         if (member != list && settings_read(member, IN_CONFIG, layer, error) < 0)
             return -1;
     }
@@ -80,7 +81,8 @@ static char *locate(const char *path, const struct config_source *source)
     return xstrdup(!fs_exists(path) && fs_exists(beside) ? beside : path);
 }
 
-static int read_site(const struct config_source *source, const json_t *given, json_t *layer, struct error *error)
+static int read_site(const struct config_source *source, const json_t *given, json_t *layer,
+                     struct error *error)
 {
     const char *site = source->site ? source->site : get_text(given, "site", NULL);
     AUTO_FREE char *located = site && !source->site && site_is_path(site) ? locate(site, source) : NULL;
@@ -150,7 +152,8 @@ static int load(const struct config_source *source, struct config *config, struc
 
     config->policy = policy_from_json(sweeps->settings);
     if (config->policy.site > policy_from_json(site).site)
-        return fail(error, "%s: managed_max cannot be raised above \"%s\", which the site sets at %s; remove it",
+        return fail(error,
+                    "%s: managed_max cannot be raised above \"%s\", which the site sets at %s; remove it",
                     settings_where(given, "managed_max"), get_text(site, "managed_max", ""),
                     settings_where(site, "managed_max"));
     const char *name = get_text(given, "name", NULL), *runner = get_text(given, "runner", "");

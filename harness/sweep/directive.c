@@ -56,7 +56,8 @@ int directive_check_option(const char *option, struct error *error)
     if (directive_check_text(option, error) < 0)
         return -1;
     if (option[0] != '-' || !isalpha((unsigned char)option[1 + (option[1] == '-')]))
-        return fail(error, "\"%s\" is not an sbatch option; write each as one string, as in \"--account=abc\"",
+        return fail(error,
+                    "\"%s\" is not an sbatch option; write each as one string, as in \"--account=abc\"",
                     option);
     for (size_t i = 0; i < COUNT_OF(owned_options); i++)
         if (spells(option, &owned_options[i]))

@@ -28,7 +28,8 @@ static int explain_syntax(const struct tokens *tokens, size_t line, struct error
 {
     const struct token *token = token_on_line(tokens, line);
     const char mark[] = {token->mark, '\0'};
-    const struct token *before = line > tokens->count ? token : token_on_line(tokens, line > 1 ? line - 1 : 1);
+    const struct token *before =
+        line > tokens->count ? token : token_on_line(tokens, line > 1 ? line - 1 : 1);
     if (before->mark == '=' && before > tokens->items && before[-1].kind == TOKEN_NAME)
         return fail_at(error, before->place, "%s has no value; a setting is name = value;", before[-1].text);
     return fail_at(error, token->place,
@@ -42,7 +43,8 @@ static int check_unique(const struct node *group, size_t newest, struct error *e
     if (first == member)
         return 0;
     AUTO_FREE char *where = place_text(first->place);
-    return fail_at(error, member->place, "%s is already set at %s; remove one of the two", member->name, where);
+    return fail_at(error, member->place, "%s is already set at %s; remove one of the two", member->name,
+                   where);
 }
 
 /* Fills in a node that has its name and place. */

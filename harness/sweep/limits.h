@@ -8,6 +8,7 @@ enum {
     LIMIT_GROUP_SETTINGS = 1000,
     LIMIT_REPEATS = 10000,
     LIMIT_POINTS = 2000000,
+    LIMIT_VALUES = 8000000, /* of all axes and exclusions, with ranges written out */
 };
 
 #endif

@@ -51,7 +51,8 @@ static json_t *read_option(const struct setting *setting, const char *text, stru
 static json_t *read_log(const struct setting *setting, const char *text, struct error *error)
 {
     if (strchr(text, '/') || same(text, ".") || same(text, ".."))
-        return refuse(error, "\"%s\" is a path; give a name with no slash, for a file in the run's logs/", text);
+        return refuse(error, "\"%s\" is a path; give a name with no slash, for a file in the run's logs/",
+                      text);
     return read_directive(setting, text, error);
 }
 
@@ -110,7 +111,8 @@ static json_t *read_precision(const struct setting *setting, const char *text, s
     double share;
     if (parse_share(text, &share, error) < 0)
         return NULL;
-    return share <= 1 ? json_real(share) : refuse(error, "\"%s\" is above 100%%; give one such as \"1%%\"", text);
+    return share <= 1 ? json_real(share)
+                      : refuse(error, "\"%s\" is above 100%%; give one such as \"1%%\"", text);
 }
 
 /* `least` catches a number without a unit that was meant in megabytes, as SLURM would read it. */
@@ -120,8 +122,8 @@ static json_t *read_bytes(const struct setting *setting, const char *text, struc
     if (*text && parse_bytes(text, &bytes, error) < 0)
         return NULL;
     if (*text && bytes < setting->least)
-        return refuse(error, "\"%s\" is only %lld bytes; give at least %s, with a unit, as in \"16GiB\"", text,
-                      (long long)bytes, label_bytes((double)setting->least).text);
+        return refuse(error, "\"%s\" is only %lld bytes; give at least %s, with a unit, as in \"16GiB\"",
+                      text, (long long)bytes, label_bytes((double)setting->least).text);
     return json_integer(bytes);
 }
 
@@ -217,7 +219,8 @@ json_t *settings_defaults(void)
         member_object(home, "where");
         if (setting->fallback)
             json_object_set_new(home, setting->name,
-                                setting->list ? json_array() : setting->read(setting, setting->fallback, &never));
+                                setting->list ? json_array()
+                                              : setting->read(setting, setting->fallback, &never));
     }
     return layer;
 }
@@ -235,6 +238,14 @@ bool settings_has(const char *name, enum scope scope)
         if ((setting->scopes & scope) && same(top_name(setting), name))
             return true;
     return false;
+}
+
+const char *settings_group_of(const char *name)
+{
+    for (const struct setting *setting = table; setting < table_end; setting++)
+        if (same(setting->name, name))
+            return setting->group;
+    return NULL;
 }
 
 static json_t *read_scalar(const struct setting *setting, const struct node *node, struct error *error)
@@ -258,7 +269,8 @@ static json_t *read_list(const struct setting *setting, const struct node *node,
     size_t count;
     const struct node *items = node_items(node, &count);
     for (size_t i = 0; i < count; i++)
-        if (!same(items[i].text, "") && json_array_append_new(array, read_scalar(setting, &items[i], error)) < 0)
+        if (!same(items[i].text, "") &&
+            json_array_append_new(array, read_scalar(setting, &items[i], error)) < 0)
             return NULL;
     return json_incref(array);
 }
@@ -271,7 +283,8 @@ static int refuse_unknown(const char *group, const char *name, struct place plac
     for (const struct setting *setting = table; setting < table_end; setting++) {
         if (same(setting->name, name) && (setting->scopes & scope))
             return fail_at(error, place, "%s has no setting \"%s\"; it belongs %s%s", owner, name,
-                           setting->group ? "in the group " : "at the top", setting->group ? setting->group : "");
+                           setting->group ? "in the group " : "at the top",
+                           setting->group ? setting->group : "");
         if (group && is_in(setting, group))
             words_add(&known, setting->name);
     }

@@ -13,6 +13,8 @@ json_t *settings_defaults(void);
 /* Adds the names of the top-level settings that may stand in `scope`. */
 void settings_names(enum scope scope, struct words *names);
 bool settings_has(const char *name, enum scope scope);
+/* The group that has a setting of this name, or NULL. */
+const char *settings_group_of(const char *name);
 
 /* Reads a top-level setting or group into the layer. The node's name may be a path: "slurm.time". */
 int settings_read(const struct node *node, enum scope scope, json_t *layer, struct error *error);

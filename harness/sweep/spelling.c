@@ -26,8 +26,8 @@ static bool is_curly_quote(const char *text)
 size_t blank_length(const char *text)
 {
     /* What pasting from a web page or a document brings along. */
-    static const char *const blanks[] = {"\u00A0", "\u2002", "\u2003", "\u2009", "\u200B",
-                                         "\u202F", "\u3000", "\uFEFF"};
+    static const char *const blanks[] = {"\u00A0", "\u2002", "\u2003", "\u2009",
+                                         "\u200B", "\u202F", "\u3000", "\uFEFF"};
     if (*text & 0x80)
         return match_any(text, blanks, COUNT_OF(blanks));
     return isspace((unsigned char)*text) != 0;

@@ -66,7 +66,8 @@ static bool expects_value(const struct pass *pass)
     return in_list(pass) || is_mark(recent(pass, 1), "=");
 }
 
-static void add_token(struct pass *pass, enum token_kind kind, char mark, const char *text, struct place place)
+static void add_token(struct pass *pass, enum token_kind kind, char mark, const char *text,
+                      struct place place)
 {
     *PUSH(pass->tokens->items, pass->tokens->count) =
         (struct token){kind, mark, text ? xstrdup(text) : NULL, place};
@@ -149,8 +150,9 @@ static int close_bracket(struct pass *pass, char mark, struct place place)
         return fail_at(pass->error, place, "this \"%c\" closes nothing; remove it", mark);
     if (mark != closer_of(open->mark)) {
         AUTO_FREE char *where = place_text(open->place);
-        return fail_at(pass->error, place, "found \"%c\" while the \"%c\" at %s is open; close that with \"%c\"",
-                       mark, open->mark, where, closer_of(open->mark));
+        return fail_at(pass->error, place,
+                       "found \"%c\" while the \"%c\" at %s is open; close that with \"%c\"", mark,
+                       open->mark, where, closer_of(open->mark));
     }
     if (in_list(pass) && is_mark(recent(pass, 1), ",") && ends_value(recent(pass, 2)))
         pass->tokens->count--;
@@ -226,9 +228,10 @@ static int refuse_stray_word(struct pass *pass, const char *word, struct place p
                        "or a list in [ ]",
                        before->text, word);
     if (before->kind == TOKEN_NUMBER && !after_comma && before->place.line == place.line)
-        return fail_at(pass->error, place,
-                       "%s cannot follow %s; put a quantity in double quotes, as in \"%s %s\", and a list in [ ]",
-                       word, before->text, before->text, word);
+        return fail_at(
+            pass->error, place,
+            "%s cannot follow %s; put a quantity in double quotes, as in \"%s %s\", and a list in [ ]", word,
+            before->text, before->text, word);
     return fail_at(pass->error, place, "%s is not followed by \"=\"; a setting is name = value;", word);
 }
 
@@ -244,7 +247,8 @@ static int read_word(struct pass *pass, struct source *source)
     skip_blanks(pass, source);
     if (*source->at == '=' || (*source->at == ':' && !expects_value(pass)))
         return add_name(pass, word, place);
-    return expects_value(pass) ? add_bare_value(pass, trim(word), place) : refuse_stray_word(pass, word, place);
+    return expects_value(pass) ? add_bare_value(pass, trim(word), place)
+                               : refuse_stray_word(pass, word, place);
 }
 
 static int read_include(struct pass *pass, struct source *source)

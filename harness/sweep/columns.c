@@ -1,0 +1,44 @@
+#include "sweep/columns.h"
+
+#include "util/hash.h"
+
+/* A column that is added later gives way to a user's, so that this list never grows and no config breaks. */
+#define RESERVED                                                                                             \
+    "point_id repeat experiment backend size_requested size_share status reason verified precise bytes "     \
+    "flops "                                                                                                 \
+    "time_median time_mean time_min time_max time_stddev time_ci_low time_ci_high upload_median "            \
+    "kernel_median "                                                                                         \
+    "download_median kernel_first init_median bandwidth gflops kernel_bandwidth kernel_gflops node gpu job " \
+    "sample_start sample_count run"
+
+static int check_names(const struct node *group, const struct words *reserved, const struct map *axes,
+                       struct error *error)
+{
+    for (size_t i = 0; group && i < group->count; i++) {
+        const struct node *member = &group->children[i];
+        if (words_find(reserved, member->name) >= 0)
+            return fail_at(error, member->place,
+                           "%s is a column of the results; choose another name, such as my_%s", member->name,
+                           member->name);
+        if (axes && map_find(axes, hash_text(HASH_START, member->name), NULL))
+            return fail_at(error, member->place,
+                           "%s is both an axis and a capture in this config; rename one", member->name);
+    }
+    return 0;
+}
+
+int columns_check(const struct sweep *sweeps, size_t count, struct error *error)
+{
+    AUTO_WORDS reserved = {0};
+    AUTO_MAP axes = {0};
+    words_split(&reserved, RESERVED, " ");
+    for (size_t i = 0; i < count; i++)
+        for (size_t j = 0; j < sweeps[i].grid.axis_count; j++)
+            map_add(&axes, hash_text(HASH_START, sweeps[i].grid.axes[j].name), 0);
+    for (size_t i = 0; i < count; i++)
+        if (sweeps[i].command &&
+            (check_names(node_find(sweeps[i].node, "axes"), &reserved, NULL, error) < 0 ||
+             check_names(node_find(sweeps[i].node, "capture"), &reserved, &axes, error) < 0))
+            return -1;
+    return 0;
+}

@@ -1,0 +1,9 @@
+/* A user's axes and captures become columns of the results, so their names must be free. */
+#ifndef SWEEP_COLUMNS_H
+#define SWEEP_COLUMNS_H
+
+#include "sweep/sweep.h"
+
+int columns_check(const struct sweep *sweeps, size_t count, struct error *error);
+
+#endif

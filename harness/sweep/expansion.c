@@ -1,0 +1,89 @@
+#include "sweep/expansion.h"
+
+#include <sys/param.h>
+
+#include "sweep/command.h"
+#include "util/hash.h"
+#include "util/mem.h"
+
+static void expand_sweep(struct planner *planner, size_t index, struct map *seen)
+{
+    struct sweep *sweep = &planner->sweeps[index];
+    size_t admitted = 0;
+    for (size_t cell = 0; cell < sweep->grid.cell_count; cell++) {
+        grid_select(&sweep->grid, cell, planner->chosen);
+        if (!grid_admits(&sweep->grid, planner->chosen))
+            continue;
+        admitted++;
+        struct point point = {.sweep = (uint32_t)index, .cell = (uint32_t)cell};
+        point.id = sweep_point_id(sweep, planner->chosen);
+        point.key = hash_number(sweep->conditions, point.id);
+        if (sweep->command) {
+            point.key = hash_number(point.key, command_hash_program(sweep->command, planner->chosen));
+            point.cost = command_cost(sweep->command);
+        }
+        if (map_add(seen, point.key, 0))
+            *PUSH(planner->points, planner->point_count) = point;
+    }
+    grid_warn_unused(&sweep->grid, &planner->config->warnings);
+    if (!admitted)
+        warn_at(&planner->config->warnings, sweep->node->place,
+                "exclude leaves this sweep no point; narrow it");
+}
+
+int expansion_fill(struct planner *planner, struct error *error)
+{
+    size_t most_axes = 0;
+    for (size_t i = 0; i < planner->sweep_count; i++)
+        most_axes = MAX(most_axes, planner->sweeps[i].grid.axis_count);
+    planner->chosen = xcalloc(most_axes, sizeof(const struct value *));
+    AUTO_MAP seen = {0};
+    for (size_t i = 0; i < planner->sweep_count; i++)
+        expand_sweep(planner, i, &seen);
+    if (!planner->point_count)
+        return fail_at(error, planner->sweeps->node->place, "exclude leaves no point to measure; narrow it");
+    planner->row_count = planner->point_count * planner->repeats * MAX(planner->config->nodes.count, 1);
+    return 0;
+}
+
+json_t *expansion_axes(struct planner *planner, const struct point *point)
+{
+    const struct sweep *sweep = &planner->sweeps[point->sweep];
+    grid_select(&sweep->grid, point->cell, planner->chosen);
+    return sweep_point_axes(sweep, planner->chosen);
+}
+
+static size_t repeat_of(const struct planner *planner, size_t row)
+{
+    return row / planner->point_count % planner->repeats;
+}
+
+static const char *node_of(const struct planner *planner, size_t row)
+{
+    const struct words *nodes = &planner->config->nodes;
+    return nodes->count ? nodes->items[row / planner->point_count / planner->repeats] : "";
+}
+
+uint64_t expansion_key(const struct planner *planner, size_t row)
+{
+    const struct point *point = &planner->points[row % planner->point_count];
+    return hash_text(hash_number(point->key, repeat_of(planner, row)), node_of(planner, row));
+}
+
+json_t *expansion_row(struct planner *planner, size_t row)
+{
+    const struct point *point = &planner->points[row % planner->point_count];
+    json_t *line = json_object();
+    set_text(line, "key", label_hash(expansion_key(planner, row)).text);
+    set_text(line, "id", label_hash(point->id).text);
+    set_integer(line, "sweep", point->sweep);
+    json_object_set_new(line, "axes", expansion_axes(planner, point));
+    set_integer(line, "repeat", (int64_t)repeat_of(planner, row));
+    if (*node_of(planner, row))
+        set_text(line, "node", node_of(planner, row));
+    set_real(line, "cost", point->cost);
+    set_integer(line, "host_bytes", point->host_bytes);
+    if (planner->sweeps[point->sweep].command)
+        command_describe(planner->sweeps[point->sweep].command, planner->chosen, line);
+    return line;
+}

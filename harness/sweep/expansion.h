@@ -1,0 +1,35 @@
+/* A planner's inside: the sweeps, and a few bytes for each distinct point. JSON is made a row at a time. */
+#ifndef SWEEP_EXPANSION_H
+#define SWEEP_EXPANSION_H
+
+#include "sweep/sweep.h"
+
+struct point {
+    uint32_t sweep, cell;
+    uint64_t id;
+    uint64_t key; /* before the repeat and the node are added */
+    double cost;
+    int64_t host_bytes;
+};
+
+/* Rows go node by node, then repeat by repeat, then point by point. */
+struct planner {
+    struct config *config;
+    struct catalog catalog;
+    struct sweep *sweeps;
+    size_t sweep_count;
+    struct point *points;
+    size_t point_count, repeats, row_count;
+    const struct value **chosen; /* scratch, for grid_select */
+    json_t *header;
+};
+
+/* Finds the distinct points of the sweeps. */
+int expansion_fill(struct planner *planner, struct error *error);
+/* A new object. */
+json_t *expansion_axes(struct planner *planner, const struct point *point);
+uint64_t expansion_key(const struct planner *planner, size_t row);
+/* The row's line of the plan; a new reference. */
+json_t *expansion_row(struct planner *planner, size_t row);
+
+#endif

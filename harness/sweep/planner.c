@@ -1,0 +1,172 @@
+#include "sweep/planner.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+#include <unistd.h>
+
+#include "record/format.h"
+#include "sweep/columns.h"
+#include "sweep/estimate.h"
+#include "sweep/settings.h"
+#include "util/clock.h"
+#include "util/mem.h"
+#include "util/suggest.h"
+
+static int load_catalog(struct planner *planner, const char *backend, struct error *error)
+{
+    const struct config *config = planner->config;
+    /* Any runner can start commands, and the one for the host is always built. */
+    if (!config->has_experiments)
+        backend = config->runner ? NULL : "cpu";
+    if (catalog_load(config->runner, backend, &config->policy, &planner->catalog, error) == 0)
+        return 0;
+    return config->runner ? fail_within(error, "%s: ", settings_where(config->sweeps->settings, "runner"))
+                          : -1;
+}
+
+static int check_forced_axes(const struct planner *planner, struct error *error)
+{
+    const struct config_sweeps *given = planner->config->sweeps;
+    AUTO_WORDS known = {0};
+    for (size_t i = 0; given->axis_count && i < planner->sweep_count; i++) {
+        const struct grid *grid = &planner->sweeps[i].grid;
+        for (size_t j = 0; j < grid->axis_count; j++)
+            if (words_find(&known, grid->axes[j].name) < 0)
+                words_add(&known, grid->axes[j].name);
+    }
+    for (size_t i = 0; i < given->axis_count; i++) {
+        const char *name = given->axes[i].root.children->name;
+        if (words_find(&known, name) >= 0)
+            continue;
+        const char *group = settings_group_of(name);
+        error_set(error, "--set: \"%s\" is neither a setting nor an axis of any sweep", name);
+        if (group)
+            return fail(error, "%s; did you mean \"%s.%s\"?", error->text, group, name);
+        settings_names(IN_CONFIG, &known);
+        return suggest(error, name, &known);
+    }
+    return 0;
+}
+
+static bool has_shares(const struct axis *axis)
+{
+    for (size_t i = 0; axis && axis->node && i < axis->values.count; i++)
+        if (json_is_string(axis->values.items[i].json))
+            return true;
+    return false;
+}
+
+static void warn_of_shares(const struct planner *planner)
+{
+    struct config *config = planner->config;
+    if (!same(get_text(config->slurm, "mem", ""), "auto") || get_integer(config->slurm, "gpu_memory", 0))
+        return;
+    for (size_t i = 0; i < planner->sweep_count; i++) {
+        const struct sweep *sweep = &planner->sweeps[i];
+        const struct axis *size = grid_find_axis(&sweep->grid, "size");
+        if (sweep->command || get_integer(sweep->about, "gpu_memory_limit", 0) || !has_shares(size))
+            continue;
+        warn_at(
+            &config->warnings, size->node->place,
+            "size is a share of a GPU whose memory is not known yet, so a job's memory and time are guesses; "
+            "set slurm.gpu_memory to the card's size, or set slurm.mem");
+        return;
+    }
+}
+
+static json_t *make_header(const struct planner *planner, const char *cwd)
+{
+    const struct config *config = planner->config;
+    json_t *header = json_object(), *sweeps = json_array();
+    set_integer(header, "format", RUN_FORMAT);
+    set_text(header, "gpusweep", GPUSWEEP_VERSION);
+    set_text(header, "name", config->name);
+    set_text(header, "config", config->text);
+    set_text(header, "created", label_date(clock_wall()).text);
+    set_text(header, "cwd", cwd);
+    set_text(header, "backend", planner->catalog.backend);
+    AUTO_FREE char *runner = catalog_copy_name(&planner->catalog);
+    set_text(header, "runner", runner);
+    json_object_set(header, "slurm", config->slurm);
+    json_object_set_new(header, "policy", policy_to_json(&config->policy));
+    set_integer(header, "points", (int64_t)planner->row_count);
+    for (size_t i = 0; i < planner->sweep_count; i++)
+        json_array_append(sweeps, planner->sweeps[i].about);
+    json_object_set_new(header, "sweeps", sweeps);
+    return header;
+}
+
+static int build(struct planner *planner, const char *backend, struct error *error)
+{
+    struct config *config = planner->config;
+    AUTO_FREE char *cwd = getcwd(NULL, 0);
+    if (!cwd)
+        return fail_errno(error, "cannot tell which folder this is");
+    if (!utf8_valid(cwd))
+        return fail(error, "the name of the folder %s is not UTF-8, so a plan cannot hold it; rename it",
+                    cwd);
+    if (!config->sweeps->count)
+        return fail(error, "there are no sweeps to plan");
+    if (load_catalog(planner, backend, error) < 0)
+        return -1;
+
+    planner->repeats = (size_t)get_integer(config->sweeps->settings, "repeats", 1);
+    struct sweep_context context = {
+        .config = config,
+        .catalog = &planner->catalog,
+        .cwd = cwd,
+        .budget.copies = (double)(planner->repeats * MAX(config->nodes.count, 1)),
+    };
+    for (size_t i = 0; i < config->sweeps->count; i++)
+        if (sweep_read(&config->sweeps->items[i], &context, PUSH(planner->sweeps, planner->sweep_count),
+                       error) < 0)
+            return -1;
+    if (check_forced_axes(planner, error) < 0 ||
+        columns_check(planner->sweeps, planner->sweep_count, error) < 0 ||
+        expansion_fill(planner, error) < 0 || estimate_points(planner, error) < 0)
+        return -1;
+    warn_of_shares(planner);
+    planner->header = make_header(planner, cwd);
+    return 0;
+}
+
+struct planner *planner_create(struct config *config, const char *backend, struct error *error)
+{
+    struct planner *planner = xcalloc(1, sizeof *planner);
+    planner->config = config;
+    if (build(planner, backend, error) == 0)
+        return planner;
+    planner_destroy(planner);
+    return NULL;
+}
+
+void planner_destroy(struct planner *planner)
+{
+    if (!planner)
+        return;
+    for (size_t i = 0; i < planner->sweep_count; i++)
+        sweep_free(&planner->sweeps[i]);
+    catalog_free(&planner->catalog);
+    json_decref(planner->header);
+    free(planner->sweeps);
+    free(planner->points);
+    free(planner->chosen);
+    free(planner);
+}
+
+const json_t *planner_header(const struct planner *planner)
+{
+    return planner->header;
+}
+
+int planner_each_point(struct planner *planner,
+                       int (*visit)(const json_t *point, void *context, struct error *), void *context,
+                       struct error *error)
+{
+    for (size_t row = 0; row < planner->row_count; row++) {
+        json_auto_t *point = expansion_row(planner, row);
+        if (visit(point, context, error) < 0)
+            return -1;
+    }
+    return 0;
+}

@@ -1,0 +1,93 @@
+#include "sweep/sweep.h"
+
+#include "record/measure.h"
+#include "sweep/command.h"
+#include "sweep/directive.h"
+#include "sweep/experiment.h"
+#include "sweep/settings.h"
+#include "util/hash.h"
+
+/* The config's, then the sweep's own, then those of --set. */
+static int read_settings(struct sweep *sweep, const struct config_sweeps *config, struct error *error)
+{
+    json_auto_t *settings = json_object();
+    settings_merge(settings, config->settings);
+    for (size_t i = 0; i < sweep->node->count; i++) {
+        const struct node *member = &sweep->node->children[i];
+        if (settings_has(member->name, IN_SWEEP) && settings_read(member, IN_SWEEP, settings, error) < 0)
+            return -1;
+    }
+    settings_merge(settings, config->forced);
+    const struct measure measure = measure_from_json(json_object_get(settings, "measure"));
+    json_object_set_new(sweep->about, "measure", measure_to_json(&measure));
+    set_integer(sweep->about, "gpu_memory_limit", get_integer(settings, "gpu_memory_limit", 0));
+    return 0;
+}
+
+static uint64_t hash_gpu_request(const json_t *slurm)
+{
+    AUTO_WORDS options = {0};
+    get_words(slurm, "options", &options);
+    uint64_t in_any_order = 0;
+    for (size_t i = 0; i < options.count; i++)
+        if (directive_selects_gpu(options.items[i]))
+            in_any_order += hash_text(HASH_START, options.items[i]);
+    return hash_number(hash_text(HASH_START, get_text(slurm, "gres", "")), in_any_order);
+}
+
+static json_t *describe_axes(const struct grid *grid)
+{
+    json_t *axes = json_array();
+    for (size_t i = 0; i < grid->axis_count; i++) {
+        const struct axis *axis = &grid->axes[i];
+        const json_t *first = axis->values.count ? axis->values.items[0].json : NULL;
+        const char *kind = json_is_integer(first) ? "integer" : json_is_real(first) ? "real" : "text";
+        json_array_append_new(axes, json_pack("{ss ss ss}", "name", axis->name, "kind",
+                                              get_text(axis->spec, "kind", kind), "units",
+                                              get_text(axis->spec, "units", "")));
+    }
+    return axes;
+}
+
+int sweep_read(const struct node *node, struct sweep_context *context, struct sweep *sweep,
+               struct error *error)
+{
+    *sweep = (struct sweep){.node = node, .about = json_object()};
+    if (read_settings(sweep, context->config->sweeps, error) < 0)
+        return -1;
+    sweep->conditions = hash_json(hash_gpu_request(context->config->slurm), sweep->about);
+    if ((node_find(node, "command") ? command_read : experiment_read)(sweep, context, error) < 0 ||
+        grid_fill(&sweep->grid, node, &context->budget, error) < 0)
+        return -1;
+    json_object_set_new(sweep->about, "axes", describe_axes(&sweep->grid));
+    set_flag(sweep->about, "kept", false);
+    return 0;
+}
+
+void sweep_free(struct sweep *sweep)
+{
+    command_free(sweep->command);
+    grid_free(&sweep->grid);
+    json_decref(sweep->about);
+}
+
+/* Defaults are left out, and order is ignored, so that ids outlive an experiment's gaining an axis. */
+uint64_t sweep_point_id(const struct sweep *sweep, const struct value *const *chosen)
+{
+    uint64_t in_any_order = 0;
+    for (size_t i = 0; i < sweep->grid.axis_count; i++) {
+        const struct axis *axis = &sweep->grid.axes[i];
+        if (chosen[i] && (experiment_is_extent(axis->name) || !json_equal(chosen[i]->json, axis->fallback)))
+            in_any_order += hash_text(chosen[i]->hash, axis->name);
+    }
+    return hash_number(sweep->identity, in_any_order);
+}
+
+json_t *sweep_point_axes(const struct sweep *sweep, const struct value *const *chosen)
+{
+    json_t *axes = json_object();
+    for (size_t i = 0; i < sweep->grid.axis_count; i++)
+        if (chosen[i])
+            json_object_set_nocheck(axes, sweep->grid.axes[i].name, chosen[i]->json);
+    return axes;
+}
