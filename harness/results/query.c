@@ -23,24 +23,22 @@ static const struct column *find_column(const struct frame *points, const char *
     return NULL;
 }
 
-static int parse_number(const char *text, const char *units, struct value *number, struct error *error)
+/* NO_VALUE, and why, if the text is no number that a column in these units could hold. */
+static struct value parse_number(const char *text, const char *units, struct error *error)
 {
-    int64_t integer = 0;
-    double real = NAN;
+    int64_t integer;
+    double real;
     struct error ignored;
-    int status;
-    *number = NO_VALUE;
     if (looks_like_share(text))
-        status = parse_share(text, &real, error);
-    else if ((status = parse_integer(text, &integer, &ignored)) < 0 && parse_real(text, &real, error) == 0)
-        status = 0;
-    else if (status < 0 && same(units, UNITS_SECONDS))
-        status = parse_seconds(text, &real, error);
-    else if (status < 0)
-        status = parse_bytes(text, &integer, same(units, UNITS_BYTES) ? error : &ignored);
-    if (status == 0)
-        *number = isnan(real) ? value_integer(integer) : value_real(real);
-    return status;
+        return parse_share(text, &real, error) == 0 ? value_real(real) : NO_VALUE;
+    if (parse_integer(text, &integer, &ignored) == 0)
+        return value_integer(integer);
+    if (parse_real(text, &real, error) == 0)
+        return value_real(real);
+    if (same(units, UNITS_SECONDS))
+        return parse_seconds(text, &real, error) == 0 ? value_real(real) : NO_VALUE;
+    struct error *why = same(units, UNITS_BYTES) ? error : &ignored;
+    return parse_bytes(text, &integer, why) == 0 ? value_integer(integer) : NO_VALUE;
 }
 
 int query_add_where(struct query *query, const char *where, struct error *error)
@@ -52,13 +50,13 @@ int query_add_where(struct query *query, const char *where, struct error *error)
     const struct column *column = find_column(query->points, trim(name), error);
     if (!column)
         return -1;
-    struct condition condition = {
-        .column = column, .text = equals + 1, .share = looks_like_share(equals + 1)};
+    const char *text = equals + 1;
     struct error problem;
+    const struct condition condition = {column, text, parse_number(text, column->spec.units, &problem),
+                                        looks_like_share(text)};
     /* A capture's type is known only once it has been measured. */
-    bool numeric = column->spec.type != VALUE_TEXT && column->spec.origin != ORIGIN_CAPTURE;
-    if (parse_number(condition.text, column->spec.units, &condition.number, &problem) < 0 && numeric &&
-        *condition.text)
+    const bool numeric = column->spec.type != VALUE_TEXT && column->spec.origin != ORIGIN_CAPTURE;
+    if (numeric && *text && condition.number.type == VALUE_NONE)
         return fail(error, "%s", problem.text);
     *PUSH(query->conditions, query->condition_count) = condition;
     return 0;
@@ -110,11 +108,9 @@ int query_add_columns(struct query *query, const char *list, struct error *error
 /* The node rounds a size down to whole elements, so the size that was asked for matches too. */
 static bool matches_request(const struct condition *condition, const char *requested)
 {
-    struct value number;
     struct error ignored;
     return *requested && looks_like_share(requested) == condition->share &&
-           parse_number(requested, UNITS_BYTES, &number, &ignored) == 0 &&
-           value_compare(number, condition->number) == 0;
+           value_compare(parse_number(requested, UNITS_BYTES, &ignored), condition->number) == 0;
 }
 
 static bool holds(const struct condition *condition, const struct column *size_requested, size_t row)

@@ -1,11 +1,7 @@
-#include <math.h>
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "scratch_run.h"
 
-#include <cmocka.h>
-#undef fail /* util/error.h has its own */
+#include <math.h>
+
 #include <jansson.h>
 
 #include "ui/table.h"

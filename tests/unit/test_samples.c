@@ -1,0 +1,72 @@
+#include "scratch_run.h"
+
+#include <math.h>
+
+#include "record/samples.h"
+#include "util/mem.h"
+
+static void add_two(struct samples *samples)
+{
+    samples_add(samples, (double[SERIES_COUNT]){1.5e-7, NAN, 0.25, NAN, 2, NAN});
+    samples_add(samples, (double[SERIES_COUNT]){1234.56789, NAN, 0, NAN, 1e21, NAN});
+}
+
+static void samples_read_back_as_written(void **state)
+{
+    (void)state;
+    AUTO_SAMPLES written = {0};
+    AUTO_SAMPLES read = {0};
+    AUTO_TEXT text = {0};
+    add_two(&written);
+    samples_write(&written, &text);
+    assert_string_equal(text.data,
+                        "{\"time\":[1.5e-07,1234.56789],\"kernel\":[0.25,0],\"kernel_first\":[2,1e+21]}");
+    assert_ptr_equal(samples_read(text.data, &read), text.data + text.length);
+    assert_int_equal(read.count, 2);
+    for (int s = 0; s < SERIES_COUNT; s++)
+        for (size_t i = 0; i < read.count; i++)
+            assert_true(isnan(written.series[s][i]) ? isnan(read.series[s][i])
+                                                    : read.series[s][i] == written.series[s][i]);
+}
+
+static void no_part_of_the_text_passes_for_the_whole(void **state)
+{
+    (void)state;
+    AUTO_SAMPLES written = {0};
+    AUTO_TEXT text = {0};
+    add_two(&written);
+    samples_write(&written, &text);
+    for (size_t length = 0; length < text.length; length++) {
+        AUTO_FREE char *part = xstrndup(text.data, length);
+        AUTO_SAMPLES read = {0};
+        assert_null(samples_read(part, &read));
+        assert_null(samples_read(part, NULL));
+    }
+}
+
+static void malformed_samples_are_refused(void **state)
+{
+    (void)state;
+    static const char *const malformed[] = {
+        "{\"time\":[]}",
+        "{\"time\":[1,]}",
+        "{\"time\":[nan]}",
+        "{\"time\":[1.]}",
+        "{\"time\":[1e]}",
+        "{\"time\":[1,2],\"kernel\":[1]}",
+        "{\"time\":[1],\"time\":[1]}",
+    };
+    for (size_t i = 0; i < COUNT_OF(malformed); i++)
+        assert_null(samples_read(malformed[i], NULL));
+    assert_string_equal(samples_read("{}rest", NULL), "rest");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(samples_read_back_as_written),
+        cmocka_unit_test(no_part_of_the_text_passes_for_the_whole),
+        cmocka_unit_test(malformed_samples_are_refused),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
