@@ -43,7 +43,7 @@ static const struct command *find_command(const char *name, struct error *error)
     return NULL;
 }
 
-static int run_command(const struct command *command, const struct options *options, struct error *error)
+static int carry_out(const struct command *command, const struct options *options, struct error *error)
 {
     if (option_given(options, OPTION_HELP)) {
         print_help(command);
@@ -83,7 +83,7 @@ static int dispatch(char **arguments, struct error *error)
     struct options options = {0};
     int status = EXIT_USAGE;
     if (options_parse(arguments + 1, command->accepts, &options, error) == 0)
-        status = run_command(command, &options, error);
+        status = carry_out(command, &options, error);
     options_free(&options);
     return status;
 }

@@ -21,6 +21,15 @@ int script_module_setup(struct text *lines, struct error *error)
     return read_data("modules.sh.in", lines, error);
 }
 
+void script_add_module_load(struct text *lines, const char *module)
+{
+    text_add(lines, "\nmodules_before=${LOADEDMODULES-}\nmodule load ");
+    text_add_shell_word(lines, module);
+    text_add(lines, "\nrequire_module ");
+    text_add_shell_word(lines, module);
+    text_add(lines, " \"$modules_before\"\n");
+}
+
 int script_check_folder(const char *dir, struct error *error)
 {
     if (!utf8_valid(dir))
@@ -133,13 +142,8 @@ static int add_environment(struct text *text, const json_t *settings, struct err
             text_addf(text, "%s\n", setup.items[i]);
         text_add(text, "trap - ERR\nset +eu\n");
     }
-    for (size_t i = 0; i < modules.count; i++) {
-        text_add(text, "\nmodules_before=${LOADEDMODULES-}\nmodule load ");
-        text_add_shell_word(text, modules.items[i]);
-        text_add(text, "\nrequire_module ");
-        text_add_shell_word(text, modules.items[i]);
-        text_add(text, " \"$modules_before\"\n");
-    }
+    for (size_t i = 0; i < modules.count; i++)
+        script_add_module_load(text, modules.items[i]);
     return 0;
 }
 

@@ -10,6 +10,8 @@ int script_render(const struct batch *batch, struct text *script, struct error *
 int script_check_folder(const char *dir, struct error *error);
 /* Shell lines that define `module` wherever Environment Modules or Lmod is installed. */
 int script_module_setup(struct text *lines, struct error *error);
+/* Shell lines that load a module, and die if that did not work. */
+void script_add_module_load(struct text *lines, const char *module);
 /* The log of a task that has started, as a new string, or NULL. */
 char *script_find_log(const char *dir, const struct batch *batch, int task);
 

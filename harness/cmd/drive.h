@@ -1,0 +1,19 @@
+/* Taking a planned run to its table, which `run`, `submit` and `doctor --job` share. */
+#ifndef CMD_DRIVE_H
+#define CMD_DRIVE_H
+
+#include "cmd/options.h"
+#include "launch/dispatch.h"
+
+#define ACCEPT_DRIVING                                                                                       \
+    (ACCEPT(DETACH) | ACCEPT(RETRY_FAILED) | ACCEPT(WHERE) | ACCEPT(SORT) | ACCEPT(COLUMNS) | ACCEPT(FORMAT))
+
+/* Gives the exit status. */
+int drive(const char *dir, const struct cluster *cluster, json_t *settings, const struct options *options,
+          struct error *error);
+
+void say_notices(struct run *run);
+/* `dir` as it would be typed: a new string. */
+char *as_typed(const char *dir);
+
+#endif

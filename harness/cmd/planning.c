@@ -1,0 +1,79 @@
+#include "cmd/planning.h"
+
+#include <stdlib.h>
+
+#include "launch/folder.h"
+#include "launch/machine.h"
+#include "ui/say.h"
+#include "util/fs.h"
+
+enum place place_wished(const struct options *options)
+{
+    if (option_given(options, OPTION_LOCAL))
+        return PLACE_LOCAL;
+    return option_given(options, OPTION_SLURM) ? PLACE_SLURM : PLACE_ANY;
+}
+
+int planning_load(struct planning *planning, const struct options *options, struct error *error)
+{
+    if (!options->operands.count && !fs_exists(DEFAULT_CONFIG))
+        return fail(error,
+                    "name a config; there is no " DEFAULT_CONFIG " here, and `gpusweep init` writes one");
+    const struct config_source source = {options->operands.count ? options->operands.items[0]
+                                                                 : DEFAULT_CONFIG,
+                                         option_value(options, OPTION_SITE), &options->given[OPTION_SET]};
+    planning->config = config_load(&source, error);
+    return planning->config ? 0 : -1;
+}
+
+static const char *choose_backend(const struct planning *planning, const char *asked, enum planning_aim aim,
+                                  struct error *error)
+{
+    const bool here = planning->cluster.place == PLACE_LOCAL && planning->config->has_experiments;
+    if (!here || (asked && (aim != AIM_RUN || same(asked, "cpu") || planning->config->runner)))
+        return asked ? asked : "cuda";
+    struct error why;
+    json_auto_t *device = machine_probe_gpu(&why);
+    if (!device && asked) {
+        error_set(error, "cannot use --backend cuda: %s", why.text);
+        return NULL;
+    }
+    if (aim != AIM_LIST && device)
+        say("using the cuda back end, on %s", get_text(device, "gpu", "this machine's GPU"));
+    else if (aim != AIM_LIST)
+        say("using the cpu back end, so the times are the host's: %s", why.text);
+    return device ? "cuda" : "cpu";
+}
+
+int planning_check(struct planning *planning, const struct options *options, enum planning_aim aim,
+                   struct error *error)
+{
+    struct config *config = planning->config;
+    /* The points are the same anywhere, so listing them needs no cluster. */
+    const enum place wish = aim == AIM_LIST ? PLACE_LOCAL : place_wished(options);
+    if (cluster_find(wish, config->slurm, aim == AIM_RUN, &planning->cluster, error) < 0)
+        return -1;
+    const char *backend = choose_backend(planning, option_value(options, OPTION_BACKEND), aim, error);
+    planning->planner = backend ? planner_create(config, backend, error) : NULL;
+    if (!planning->planner ||
+        (aim != AIM_LIST && cluster_check(&planning->cluster, config->slurm, &config->nodes, error) < 0))
+        return -1;
+    for (size_t i = 0; i < config->warnings.count; i++)
+        say("warning: %s", config->warnings.items[i]);
+    return 0;
+}
+
+int planning_write(struct planning *planning, const struct options *options, struct error *error)
+{
+    planning->dir =
+        folder_plan(option_value(options, OPTION_OUTPUT), planning->config, planning->planner, error);
+    return planning->dir ? 0 : -1;
+}
+
+void planning_free(struct planning *planning)
+{
+    planner_destroy(planning->planner);
+    config_free(planning->config);
+    cluster_free(&planning->cluster);
+    free(planning->dir);
+}
