@@ -130,6 +130,9 @@ static int check_options(const struct config *config, struct error *error)
         if (config->nodes.count && (starts_with(option, "--nodelist") || starts_with(option, "-w")))
             return fail(error, "%s: slurm.options: \"%s\" and the setting nodes both choose nodes; keep one",
                         where, option);
+        if (get_integer(config->slurm, "mem", 0) && starts_with(option, "--mem-per-"))
+            return fail(error, "%s: slurm.options: \"%s\" and slurm.mem both ask for memory; keep one", where,
+                        option);
     }
     return 0;
 }

@@ -3,6 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "util/hash.h"
+#include "util/map.h"
 #include "util/mem.h"
 
 #define DIGITS "0123456789"
@@ -11,6 +13,7 @@
 struct expansion {
     struct words *names;
     size_t made; /* with the repeated ones, which cost time too */
+    struct map *seen;
     struct error *error;
 };
 
@@ -42,7 +45,7 @@ static int expand_name(struct expansion *expansion, const char *head, const char
     if (!*rest) {
         if (++expansion->made > HOSTLIST_LIMIT)
             return fail(expansion->error, "it names more than %d nodes", HOSTLIST_LIMIT);
-        if (words_find(expansion->names, name) < 0)
+        if (map_add(expansion->seen, hash_text(HASH_START, name), 0))
             words_add(expansion->names, name);
         return 0;
     }
@@ -62,7 +65,10 @@ static int expand_name(struct expansion *expansion, const char *head, const char
 
 int hostlist_expand(const char *list, struct words *names, struct error *error)
 {
-    struct expansion expansion = {names, 0, error};
+    AUTO_MAP seen = {0};
+    for (size_t i = 0; i < names->count; i++)
+        map_add(&seen, hash_text(HASH_START, names->items[i]), 0);
+    struct expansion expansion = {names, 0, &seen, error};
     for (const char *at = list; *(at += strspn(at, ", "));) {
         size_t length = 0;
         for (bool inside = false; at[length] && (inside || !strchr(", ", at[length])); length++)
