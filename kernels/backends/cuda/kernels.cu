@@ -1,0 +1,60 @@
+/* The back end's own kernels. */
+#include <algorithm>
+
+#include "backends/cuda/shared.h"
+
+namespace
+{
+
+constexpr int block = 256;
+
+/* A few elements a thread, and neighbouring blocks on neighbouring pages. */
+unsigned grid_for(int64_t count)
+{
+    return std::clamp<int64_t>(divide_up(count, 4 * block), 1, 1 << 20);
+}
+
+template <typename T>
+__global__ void fill(T *data, int64_t count, pattern values)
+{
+    for (int64_t i = thread_index(); i < count; i += thread_count())
+        data[i] = pattern_value(&values, i);
+}
+
+__global__ void stamp(uint32_t *words, int64_t bytes, uint32_t word)
+{
+    int64_t count = bytes / 4;
+    for (int64_t i = thread_index(); i < count; i += thread_count())
+        words[i] = word;
+    if (thread_index() < bytes % 4)
+        ((uint8_t *)(words + count))[threadIdx.x] = word >> 8 * threadIdx.x;
+}
+
+__global__ void spin(const volatile uint64_t *gate, uint64_t ticket, uint64_t timeout)
+{
+    uint64_t start = device_nanoseconds();
+    while (*gate < ticket && device_nanoseconds() - start < timeout)
+        continue;
+}
+
+} // namespace
+
+void cuda_launch_fill(void *data, enum type type, int64_t count, const pattern *values, void *stream)
+{
+    with_type(type, [&](auto zero) {
+        fill<<<grid_for(count), block, 0, (cudaStream_t)stream>>>((decltype(zero) *)data, count, *values);
+    });
+    cuda_note(cudaGetLastError(), "filling an array");
+}
+
+void cuda_launch_stamp(void *data, size_t bytes, uint32_t word, void *stream)
+{
+    stamp<<<grid_for(bytes / 4), block, 0, (cudaStream_t)stream>>>((uint32_t *)data, bytes, word);
+    cuda_note(cudaGetLastError(), "overwriting an array");
+}
+
+void cuda_launch_spin(const volatile uint64_t *gate, uint64_t ticket, double timeout, void *stream)
+{
+    spin<<<1, 1, 0, (cudaStream_t)stream>>>(gate, ticket, timeout * 1e9);
+    cuda_note(cudaGetLastError(), "holding a stream");
+}

@@ -1,0 +1,34 @@
+/* What the files of the cuda back end have in common. */
+#ifndef BACKENDS_CUDA_SHARED_H
+#define BACKENDS_CUDA_SHARED_H
+
+#include <cuda_runtime_api.h>
+
+#include "backend.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* CUDA_VISIBLE_DEVICES, which SLURM sets, decides which card this is. */
+enum { THE_DEVICE = 0 };
+
+/* Keeps the first failure for `check` to report. True on success. */
+bool cuda_note(cudaError_t status, const char *doing);
+/* As cuda_note, but running out of memory is no failure of the device. */
+bool cuda_note_allocation(cudaError_t status, const char *doing);
+
+/* device.c: starts the context, or says why there is none. */
+int cuda_open_device(struct device *device, struct error *error);
+
+/* kernels.cu */
+void cuda_launch_fill(void *data, enum type type, int64_t count, const struct pattern *pattern, void *stream);
+void cuda_launch_stamp(void *data, size_t bytes, uint32_t word, void *stream);
+/* Spins until *gate, in pinned memory, has reached `ticket`, or the time is up. */
+void cuda_launch_spin(const volatile uint64_t *gate, uint64_t ticket, double timeout, void *stream);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

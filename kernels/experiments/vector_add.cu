@@ -1,0 +1,222 @@
+/* c = a + b: the plainest streaming kernel, bound by memory wherever the arrays are. */
+#include <algorithm>
+#include <cinttypes>
+
+#include "experiment.h"
+
+namespace
+{
+
+enum { A, B, C };
+enum { SIMPLE, GRID_STRIDE, TUNED };
+
+void lay_out(problem *p)
+{
+    int64_t element = type_size(p->type);
+    /* Positive, so that memory left at zero is never right; and a float holds the sum exactly. */
+    pattern input = {.low = 1, .step = 1, .span = 1 << 22};
+    p->items = p->n;
+    p->buffers[A] = p->buffers[B] = {SLICED, INPUT, element, input};
+    p->buffers[C] = {SLICED, OUTPUT, element};
+    p->bytes = 3.0 * element * p->n;
+    p->flops = p->n;
+}
+
+int check(answer *got, error *why)
+{
+    const pattern a = got->problem->buffers[A].pattern, b = got->problem->buffers[B].pattern;
+    int64_t first = got->first, count = got->count;
+    return with_type(got->problem->type, [&](auto zero) {
+        auto c = (const decltype(zero) *)got->data[C];
+        auto expected = [=](int64_t i) {
+            return pattern_value(&a, first + i) + pattern_value(&b, first + i);
+        };
+        int64_t wrong = count;
+#pragma omp parallel for reduction(min : wrong) if (count >= WORTH_THREADS)
+        for (int64_t i = 0; i < count; i++)
+            if (!((double)c[i] == expected(i)))
+                wrong = std::min(wrong, i);
+        if (wrong == count)
+            return 0;
+        return experiment_fail(why, "c[%" PRId64 "] is %.17g, not %d", first + wrong, (double)c[wrong],
+                               expected(wrong));
+    });
+}
+
+template <typename T, bool Fused>
+struct operands {
+    using element = T;
+    static constexpr bool fused = Fused;
+    T *a, *b, *c;
+    int64_t first, count;
+    pattern a_pattern, b_pattern;
+
+    HOST_DEVICE void add(int64_t i) const
+    {
+        if (Fused) {
+            a[i] = pattern_value(&a_pattern, first + i);
+            b[i] = pattern_value(&b_pattern, first + i);
+        }
+        c[i] = a[i] + b[i];
+    }
+};
+
+template <typename T, bool Fused>
+operands<T, Fused> operands_of(const chunk *work)
+{
+    const buffer *buffers = work->problem->buffers;
+    return {(T *)work->data[A], (T *)work->data[B], (T *)work->data[C], work->first,
+            work->count,        buffers[A].pattern, buffers[B].pattern};
+}
+
+template <typename Body>
+int with_operands(const chunk *work, Body body)
+{
+    with_type(work->problem->type, [&](auto zero) {
+        if (work->fused)
+            body(operands_of<decltype(zero), true>(work));
+        else
+            body(operands_of<decltype(zero), false>(work));
+    });
+    return 0;
+}
+
+#ifdef __CUDACC__
+
+/* A thread an element. */
+template <typename Operands>
+__global__ void add_simple(Operands v)
+{
+    int64_t i = thread_index();
+    if (i < v.count)
+        v.add(i);
+}
+
+/* Any grid covers any size: each thread steps by the number of threads. */
+template <typename Operands>
+__global__ void add_grid_stride(Operands v)
+{
+    for (int64_t i = thread_index(); i < v.count; i += thread_count())
+        v.add(i);
+}
+
+/* Sixteen bytes a thread: four times the data in flight for the same instructions. The three arrays start
+ * at the same offset from a boundary, so the same few elements at each end are left over in all. */
+template <typename Operands>
+__global__ void add_tuned(Operands v)
+{
+    using T = typename Operands::element;
+    constexpr int width = pack<T>::size;
+    int64_t head = elements_before_pack(v.c, v.count), packs = (v.count - head) / width;
+    auto a = (pack<T> *)(v.a + head), b = (pack<T> *)(v.b + head), c = (pack<T> *)(v.c + head);
+#pragma unroll 1
+    for (int64_t i = thread_index(); i < packs; i += thread_count()) {
+        pack<T> x, y;
+        if (Operands::fused) {
+            for (int e = 0; e < width; e++) {
+                x.at[e] = pattern_value(&v.a_pattern, v.first + head + i * width + e);
+                y.at[e] = pattern_value(&v.b_pattern, v.first + head + i * width + e);
+            }
+            a[i] = x, b[i] = y;
+        } else {
+            x = a[i], y = b[i];
+        }
+        for (int e = 0; e < width; e++)
+            x.at[e] += y.at[e];
+        c[i] = x;
+    }
+    if (thread_index() == 0) {
+#pragma unroll 1
+        for (int64_t i = 0; i < v.count - packs * width; i++)
+            v.add(i < head ? i : i + packs * width);
+    }
+}
+
+int admit(const problem *p, error *why)
+{
+    if (p->variant == SIMPLE && divide_up(p->chunk, p->block) > INT32_MAX)
+        return experiment_fail(why,
+                               "a thread an element takes more blocks than a grid can have; use a larger "
+                               "block, a smaller chunk, or variant grid_stride");
+    return 0;
+}
+
+int run_simple(const chunk *work, error *)
+{
+    unsigned block = work->problem->block, grid = divide_up(work->count, block);
+    return with_operands(work, [&](auto v) { add_simple<<<grid, block, 0, stream_of(work)>>>(v); });
+}
+
+int run_grid_stride(const chunk *work, error *)
+{
+    const problem *p = work->problem;
+    unsigned block = p->block;
+    unsigned grid = grid_or(p, std::min<int64_t>(divide_up(work->count, block), 32 * p->device->processors));
+    return with_operands(work, [&](auto v) { add_grid_stride<<<grid, block, 0, stream_of(work)>>>(v); });
+}
+
+int run_tuned(const chunk *work, error *)
+{
+    const problem *p = work->problem;
+    unsigned block = p->block, grid = grid_or(p, divide_up(work->count * type_size(p->type), 16 * block));
+    return with_operands(work, [&](auto v) { add_tuned<<<grid, block, 0, stream_of(work)>>>(v); });
+}
+
+#else
+
+int run_simple(const chunk *work, error *)
+{
+    return with_operands(work, [](auto v) {
+        for (int64_t i = 0; i < v.count; i++)
+            v.add(i);
+    });
+}
+
+/* The threads take pages in turn, as a grid's blocks do. */
+int run_grid_stride(const chunk *work, error *)
+{
+    return with_operands(work, [](auto v) {
+#pragma omp parallel for schedule(static, 1024) if (v.count >= WORTH_THREADS)
+        for (int64_t i = 0; i < v.count; i++)
+            v.add(i);
+    });
+}
+
+template <typename Operands>
+VECTORISED void add_range(Operands v, int64_t begin, int64_t end)
+{
+#pragma omp simd
+    for (int64_t i = begin; i < end; i++)
+        v.add(i);
+}
+
+int run_tuned(const chunk *work, error *)
+{
+    return with_operands(work, [](auto v) {
+        constexpr int64_t stretch = WORTH_THREADS / 2;
+#pragma omp parallel for if (v.count >= WORTH_THREADS)
+        for (int64_t begin = 0; begin < v.count; begin += stretch)
+            add_range(v, begin, std::min(begin + stretch, v.count));
+    });
+}
+
+#endif
+
+const experiment vector_add = {
+    .name = "vector_add",
+    .summary = "c = a + b",
+    .common_axes = HAS_ARRAY_AXES | HAS_BLOCK | HAS_GRID,
+    .memories = ALL_MEMORIES,
+    .n = {.help = "elements in each array", .min = 1, .max = INT64_C(1) << 44, .preset = 1 << 20},
+    .variants = {{"simple", run_simple, CAN_FUSE, 256},
+                 {"grid_stride", run_grid_stride, CAN_FUSE | ANY_GRID, 256},
+                 {"tuned", run_tuned, CAN_FUSE | ANY_GRID, 256}},
+    .default_variant = "tuned",
+    .lay_out = lay_out,
+    .admit = DEVICE_ONLY(admit),
+    .check = check,
+};
+
+} // namespace
+
+REGISTER_EXPERIMENT(vector_add)

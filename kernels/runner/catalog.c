@@ -1,0 +1,321 @@
+#include "runner/catalog.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "record/format.h"
+#include "runner/modes.h"
+#include "runner/session.h"
+#include "util/mem.h"
+#include "util/suggest.h"
+#include "util/units.h"
+
+static struct entry {
+    const struct experiment *experiment;
+    int version;
+} * entries;
+static size_t entry_count;
+
+void experiment_register(const struct experiment *experiment, int version)
+{
+    *PUSH(entries, entry_count) = (struct entry){experiment, version};
+}
+
+int experiment_fail(struct error *error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(error->text, sizeof error->text, format, arguments);
+    va_end(arguments);
+    return -1;
+}
+
+int catalog_check(struct error *error)
+{
+    for (size_t i = 0; i < entry_count; i++) {
+        if (entries[i].version != EXPERIMENT_VERSION)
+            return fail(error,
+                        "an experiment was built against version %d of experiment.h, not %d; rebuild it",
+                        entries[i].version, EXPERIMENT_VERSION);
+        for (size_t j = 0; j < i; j++)
+            if (same(entries[i].experiment->name, entries[j].experiment->name))
+                return fail(error, "two experiments are named %s; rename one", entries[i].experiment->name);
+    }
+    return 0;
+}
+
+const struct experiment *catalog_find(const char *name, struct error *error)
+{
+    AUTO_WORDS known = {0};
+    for (size_t i = 0; i < entry_count; i++) {
+        if (same(entries[i].experiment->name, name))
+            return entries[i].experiment;
+        words_add(&known, entries[i].experiment->name);
+    }
+    error_set(error, "there is no experiment \"%s\"", name);
+    suggest(error, name, &known);
+    return NULL;
+}
+
+/* An axis as one experiment has it, and where its value goes in a trial. */
+struct slot {
+    struct axis axis;
+    size_t offset;
+    unsigned needs;  /* enum common_axes */
+    unsigned barred; /* a bit for each choice that is not offered */
+};
+
+#define AT(member) offsetof(struct trial, member)
+
+static const struct slot type_slot = {
+    {"type", "the type of an element", .choices = "i32 f32 f64", .preset = TYPE_F32}, AT(problem.type)};
+static const struct slot size_slot = {
+    {"size", "all arrays together, in bytes or as a share of GPU memory", "B", .unset = "follows from n"},
+    AT(size)};
+static const struct slot advice_slot = {
+    {"advice", "what managed_advise tells the driver",
+     .choices = "preferred_device preferred_host accessed_by read_mostly"},
+    AT(advice)};
+
+static const struct slot work_slots[] = {
+    {{"init", "where inputs are first written", .choices = "host device fused"}, AT(problem.init), HAS_INIT},
+    {{"streams", "streams that share the chunks", .min = 1, .max = MOST_STREAMS, .preset = 1},
+     AT(problem.streams),
+     HAS_STREAMS},
+    {{"chunk", "elements (a matrix's rows) in a chunk", .min = 1, .max = INT64_C(1) << 48,
+      .unset = "an equal share for each stream; at most 48 MiB when copied"},
+     AT(problem.chunk),
+     HAS_STREAMS},
+    {{"order", "issue a chunk's steps together, or each step for all streams", .choices = "depth breadth"},
+     AT(order),
+     HAS_STREAMS},
+};
+
+static const struct slot launch_slots[] = {
+    {{"block", "threads in a block", .min = 1, .max = 1024, .unset = "the variant's own"},
+     AT(problem.block),
+     HAS_BLOCK},
+    {{"block", "the edge of a square block of threads", .min = 1, .max = 32, .unset = "the variant's own"},
+     AT(problem.block),
+     HAS_SQUARE_BLOCK},
+    {{"grid", "blocks in a launch", .min = 1, .max = INT32_MAX, .unset = "the variant's own"},
+     AT(problem.grid),
+     HAS_GRID},
+    {{"launches", "kernel launches in a sample", .min = 1, .max = 1000000, .preset = 1},
+     AT(problem.launches),
+     HAS_LAUNCHES},
+};
+
+struct slots {
+    struct slot at[MOST_OWN_AXES + 6 + COUNT_OF(work_slots) + COUNT_OF(launch_slots)];
+    size_t count;
+    struct text memories, variants;
+};
+
+static void slots_free(struct slots *slots)
+{
+    text_free(&slots->memories);
+    text_free(&slots->variants);
+}
+
+#define AUTO_SLOTS __attribute__((cleanup(slots_free))) struct slots
+
+static void add(struct slots *slots, struct slot slot)
+{
+    slots->at[slots->count++] = slot;
+}
+
+static void add_wanted(struct slots *slots, const struct slot *table, size_t count, unsigned wanted)
+{
+    for (size_t i = 0; i < count; i++)
+        if (table[i].needs & wanted)
+            add(slots, table[i]);
+}
+
+static void add_memory(struct slots *slots, unsigned offered)
+{
+    if (!offered)
+        return;
+    for (int m = 0; m < MEMORY_COUNT; m++)
+        text_add_item(&slots->memories, " ", modes[m].name);
+    add(slots, (struct slot){{"memory", "where the arrays live, and how they reach the device",
+                              .choices = slots->memories.data, .preset = __builtin_ctz(offered)},
+                             AT(problem.memory),
+                             .barred = ~offered});
+    if (offered & 1U << MEMORY_MANAGED_ADVISE)
+        add(slots, advice_slot);
+}
+
+static void add_variant(struct slots *slots, const struct experiment *experiment)
+{
+    int count = 0, preset = 0;
+    for (; count < MOST_VARIANTS && experiment->variants[count].name; count++) {
+        text_add_item(&slots->variants, " ", experiment->variants[count].name);
+        if (experiment->default_variant &&
+            same(experiment->default_variant, experiment->variants[count].name))
+            preset = count;
+    }
+    if (count > 1)
+        add(slots,
+            (struct slot){{"variant", "which kernel", .choices = slots->variants.data, .preset = preset},
+                          AT(problem.variant)});
+}
+
+/* The last axis varies fastest in a sweep, so those that force new buffers come first. */
+static void list_slots(const struct experiment *experiment, struct slots *slots)
+{
+    struct slot n = {experiment->n, AT(problem.n)};
+    n.axis.name = "n";
+    if (experiment->common_axes & HAS_TYPE)
+        add(slots, type_slot);
+    add(slots, size_slot);
+    add(slots, n);
+    for (size_t i = 0; i < MOST_OWN_AXES && experiment->own_axes[i].name; i++)
+        add(slots, (struct slot){experiment->own_axes[i], AT(problem.own) + i * sizeof(int64_t)});
+    add_memory(slots, experiment->memories);
+    add_wanted(slots, work_slots, COUNT_OF(work_slots), experiment->common_axes);
+    add_variant(slots, experiment);
+    add_wanted(slots, launch_slots, COUNT_OF(launch_slots), experiment->common_axes);
+}
+
+static bool offers(const struct slot *slot, size_t choice)
+{
+    return choice >= 32 || !(slot->barred >> choice & 1);
+}
+
+static void list_choices(const struct slot *slot, struct words *all, struct words *offered)
+{
+    words_split(all, slot->axis.choices, " ");
+    for (size_t i = 0; i < all->count; i++)
+        if (offers(slot, i))
+            words_add(offered, all->items[i]);
+}
+
+static json_t *describe_axis(const struct slot *slot)
+{
+    const struct axis *axis = &slot->axis;
+    json_t *object = json_pack("{ss ss ss}", "name", axis->name, "help", axis->help, "units",
+                               axis->units ? axis->units : "");
+    if (slot->offset == AT(size)) {
+        set_text(object, "kind", "size");
+    } else if (axis->choices) {
+        AUTO_WORDS all = {0};
+        AUTO_WORDS offered = {0};
+        list_choices(slot, &all, &offered);
+        set_text(object, "kind", "choice");
+        set_words(object, "choices", &offered);
+        if (!axis->unset)
+            set_text(object, "default", all.items[axis->preset]);
+    } else {
+        set_text(object, "kind", "integer");
+        set_integer(object, "min", axis->min);
+        set_integer(object, "max", axis->max);
+        if (!axis->unset)
+            set_integer(object, "default", axis->preset);
+    }
+    if (axis->unset)
+        set_text(object, "unset", axis->unset);
+    if (slot->offset == AT(advice))
+        json_object_set_new(object, "when", json_pack("{s[s]}", "memory", modes[MEMORY_MANAGED_ADVISE].name));
+    return object;
+}
+
+static json_t *describe_experiment(const struct experiment *experiment)
+{
+    json_t *axes = json_array(), *metrics = json_array();
+    AUTO_SLOTS slots = {0};
+    list_slots(experiment, &slots);
+    for (size_t i = 0; i < slots.count; i++)
+        json_array_append_new(axes, describe_axis(&slots.at[i]));
+    for (size_t i = 0; i < MOST_METRICS && experiment->metrics[i].name; i++) {
+        const struct metric *metric = &experiment->metrics[i];
+        json_array_append_new(metrics, json_pack("{ss ss ss}", "name", metric->name, "units", metric->units,
+                                                 "help", metric->help));
+    }
+    return json_pack("{ss ss so so}", "name", experiment->name, "summary", experiment->summary, "axes", axes,
+                     "metrics", metrics);
+}
+
+json_t *catalog_describe(void)
+{
+    json_t *experiments = json_array();
+    for (size_t i = 0; i < entry_count; i++)
+        json_array_append_new(experiments, describe_experiment(entries[i].experiment));
+    return json_pack("{si ss ss ss so}", "protocol", RUNNER_PROTOCOL, "version", GPUSWEEP_VERSION, "backend",
+                     backend.name, "build", runner_build(), "experiments", experiments);
+}
+
+static int read_size(const json_t *value, struct trial *trial, struct error *error)
+{
+    if (json_is_string(value) && looks_like_share(json_string_value(value)))
+        return parse_share(json_string_value(value), &trial->share, error);
+    if (json_is_string(value))
+        return parse_bytes(json_string_value(value), &trial->size, error);
+    trial->size = json_integer_value(value);
+    return trial->size > 0 ? 0 : fail(error, "it must be a number of bytes, or a share such as \"50%%\"");
+}
+
+static int read_choice(const struct slot *slot, const char *word, int64_t *value, struct error *error)
+{
+    AUTO_WORDS all = {0};
+    AUTO_WORDS offered = {0};
+    list_choices(slot, &all, &offered);
+    *value = words_find(&all, word);
+    if (words_find(&offered, word) >= 0)
+        return 0;
+    error_set(error, "it cannot be \"%s\"", word);
+    return suggest(error, word, &offered);
+}
+
+static int read_axis(const struct slot *slot, const json_t *given, struct trial *trial, struct error *error)
+{
+    const struct axis *axis = &slot->axis;
+    int64_t *value = (int64_t *)((char *)trial + slot->offset);
+    if (!given) {
+        *value = axis->unset ? UNSET : axis->preset;
+        return 0;
+    }
+    if (slot->offset == AT(size))
+        return read_size(given, trial, error);
+    if (axis->choices)
+        return read_choice(slot, json_is_string(given) ? json_string_value(given) : "", value, error);
+    *value = json_integer_value(given);
+    if (!json_is_integer(given) || *value < axis->min || *value > axis->max)
+        return fail(error, "it must be a whole number from %" PRId64 " to %" PRId64, axis->min, axis->max);
+    return 0;
+}
+
+int catalog_read_axes(const char *experiment, const json_t *axes, struct trial *trial, struct error *error)
+{
+    *trial = (struct trial){
+        .experiment = catalog_find(experiment, error),
+        .problem = {.streams = 1, .chunk = UNSET, .block = UNSET, .grid = UNSET, .launches = 1},
+        .size = UNSET,
+        .share = UNSET,
+    };
+    if (!trial->experiment)
+        return -1;
+    AUTO_SLOTS slots = {0};
+    AUTO_WORDS names = {0};
+    list_slots(trial->experiment, &slots);
+    for (size_t i = 0; i < slots.count; i++) {
+        const char *name = slots.at[i].axis.name;
+        words_add(&names, name);
+        if (read_axis(&slots.at[i], json_object_get(axes, name), trial, error) < 0)
+            return fail_within(error, "%s's axis %s: ", experiment, name);
+    }
+    const char *name;
+    json_t *value;
+    json_object_foreach ((json_t *)axes, name, value) {
+        if (words_find(&names, name) < 0) {
+            error_set(error, "%s has no axis \"%s\"", experiment, name);
+            return suggest(error, name, &names);
+        }
+    }
+    if (json_object_get(axes, "size") && json_object_get(axes, "n"))
+        return fail(error, "a point has size or n, not both");
+    trial->variant = &trial->experiment->variants[trial->problem.variant];
+    trial->mode = &modes[trial->problem.memory];
+    return 0;
+}

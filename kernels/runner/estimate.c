@@ -1,0 +1,78 @@
+#include "runner/estimate.h"
+
+#include <math.h>
+
+#include "record/stats.h"
+#include "runner/admission.h"
+#include "runner/catalog.h"
+#include "runner/modes.h"
+#include "util/units.h"
+
+/* Stands in for a card of unknown size. */
+static const int64_t assumed_gpu_memory = 16 * GIB;
+static const double least_cost = 1e-3, checked_bytes_per_second = 4e9;
+/* How much slower than a pinned copy each mode crosses the link. */
+static const double link_slowdowns[MEMORY_COUNT] = {
+    [MEMORY_PAGEABLE] = 3, [MEMORY_PINNED] = 1,           [MEMORY_MAPPED] = 1,
+    [MEMORY_MANAGED] = 6,  [MEMORY_MANAGED_PREFETCH] = 2, [MEMORY_MANAGED_ADVISE] = 6};
+
+static double allocation_cost(const struct trial *trial, enum space space)
+{
+    return (double)trial_bytes_in(trial, space) / backend.pace.allocation[space];
+}
+
+static double launch_cost(const struct trial *trial)
+{
+    const struct problem *problem = &trial->problem;
+    const struct pace *pace = &backend.pace;
+    bool remote = problem->memory == MEMORY_MAPPED || trial->variant->flags & ON_HOST;
+    double ideal = fmax(problem->bytes / (remote ? pace->link : pace->memory), problem->flops / pace->flops);
+    double slowdown = fmax(trial->variant->slowdown, 1);
+    if (problem->block != UNSET && !backend.is_host) {
+        /* Small blocks cannot keep a multiprocessor busy. */
+        bool square = trial->experiment->common_axes & HAS_SQUARE_BLOCK;
+        slowdown *= fmax(128 / (double)(square ? problem->block * problem->block : problem->block), 1);
+    }
+    return ideal * slowdown + (double)problem->chunks * pace->launch;
+}
+
+static double sample_cost(const struct trial *trial)
+{
+    double crossing = (double)trial->size * link_slowdowns[trial->problem.memory] / backend.pace.link;
+    return (double)trial->problem.launches * launch_cost(trial) + crossing +
+           allocation_cost(trial, SPACE_MANAGED) + 4 * backend.pace.launch;
+}
+
+/* The interval narrows with the square root of the count. Times by the host's clock scatter more. */
+static double expected_samples(const struct trial *trial, const struct measure *measure, double each)
+{
+    if (measure->samples > 0)
+        return (double)measure->samples;
+    double scatter = trial->mode->home == SPACE_DEVICE && !backend.is_host ? 0.015 : 0.03;
+    double needed = fmin(STATS_FEWEST * pow(scatter / measure->precision, 2), MEASURE_MOST_SAMPLES);
+    return fmax(fmin(needed, measure->max_time / each), STATS_FEWEST);
+}
+
+int estimate_request(const struct request *request, int64_t gpu_memory, struct estimate *estimate,
+                     struct error *error)
+{
+    struct trial trial;
+    if (catalog_read_axes(request->experiment, request->axes, &trial, error) < 0)
+        return -1;
+    *estimate = (struct estimate){least_cost, backend.pace.own_memory};
+    int64_t known = gpu_memory_within(backend.is_host ? 0 : gpu_memory, request->gpu_memory_limit);
+    struct capacity capacity = {known || backend.is_host ? known : assumed_gpu_memory,
+                                known ? known : INT64_MAX};
+    struct error reason;
+    if (trial_settle(&trial, capacity, &reason) < 0 || trial_device_arrays(&trial) > capacity.room)
+        return 0;
+
+    double each = sample_cost(&trial);
+    estimate->cost +=
+        each * ((double)request->measure.warmup + expected_samples(&trial, &request->measure, each));
+    estimate->cost += (double)trial.size / checked_bytes_per_second;
+    for (enum space space = 0; space < SPACE_MANAGED; space++)
+        estimate->cost += allocation_cost(&trial, space);
+    estimate->host_bytes += trial_host_bytes(&trial);
+    return 0;
+}

@@ -1,0 +1,51 @@
+#include "runner/managed.h"
+
+#include <sys/param.h>
+
+#include "runner/modes.h"
+#include "util/units.h"
+
+int managed_admit(struct managed_gate gate, const struct trial *trial, int64_t free_memory,
+                  struct error *error)
+{
+    int64_t bytes = trial_bytes_in(trial, SPACE_MANAGED);
+    int64_t room = gate.limit ? MIN(gate.limit, free_memory) : free_memory;
+    bool over = bytes > room;
+    if (policy_allows(gate.policy, over ? MANAGED_OVERSUBSCRIBE : MANAGED_FIT, error) < 0)
+        return over ? fail_within(error, "%s is more than the %s of GPU memory that is free: it ",
+                                  label_bytes((double)bytes).text, label_bytes((double)room).text)
+                    : -1;
+    if (managed_backend.absence)
+        return fail(error, "%s", managed_backend.absence);
+    if (!trial->problem.device->pages_on_demand && (over || trial->mode->move || trial->mode->advised))
+        return fail(error, "this GPU does not page managed memory on demand, so it cannot %s",
+                    over ? "be oversubscribed" : "prefetch or take advice");
+    return 0;
+}
+
+int managed_allocate(struct managed_gate gate, const struct trial *trial, char *arrays[MOST_BUFFERS],
+                     struct error *error)
+{
+    if (managed_admit(gate, trial, backend.free_memory(), error) < 0)
+        return -1;
+    for (int b = 0; b < MOST_BUFFERS; b++) {
+        struct extent home = trial_home(trial, b);
+        if (home.space != SPACE_MANAGED || !home.bytes)
+            continue;
+        arrays[b] = managed_backend.allocate((size_t)home.bytes);
+        if (!arrays[b]) {
+            managed_release(arrays);
+            return fail(error, "cannot allocate %s of managed memory", label_bytes((double)home.bytes).text);
+        }
+    }
+    return 0;
+}
+
+void managed_release(char *arrays[MOST_BUFFERS])
+{
+    for (int b = 0; b < MOST_BUFFERS; b++) {
+        if (arrays[b])
+            managed_backend.release(arrays[b]);
+        arrays[b] = NULL;
+    }
+}

@@ -1,0 +1,23 @@
+/* The gate to managed memory. Oversubscription can hang a GPU for everyone on it. */
+#ifndef RUNNER_MANAGED_H
+#define RUNNER_MANAGED_H
+
+#include "record/policy.h"
+#include "runner/trial.h"
+
+struct managed_gate {
+    const struct policy *policy;
+    int64_t limit; /* gpu_memory_limit; 0 for none */
+};
+
+/* Fails, naming the setting to change, unless the trial may have its managed arrays when the device has
+ * `free_memory` bytes. */
+int managed_admit(struct managed_gate gate, const struct trial *trial, int64_t free_memory,
+                  struct error *error);
+/* Makes every managed allocation there is: all of a trial's arrays, or none. It admits them afresh against
+ * what is free now, since others may have taken memory since the point began. */
+int managed_allocate(struct managed_gate gate, const struct trial *trial, char *arrays[MOST_BUFFERS],
+                     struct error *error);
+void managed_release(char *arrays[MOST_BUFFERS]);
+
+#endif

@@ -1,0 +1,83 @@
+#include "runner/pool.h"
+
+#include <string.h>
+
+#include "util/units.h"
+
+static void release_all(struct block blocks[POOL_BLOCKS])
+{
+    for (int i = 0; i < POOL_BLOCKS; i++) {
+        if (blocks[i].data)
+            backend.release(blocks[i].extent.space, blocks[i].data);
+        blocks[i] = (struct block){0};
+    }
+}
+
+static void take_if_fits(struct block *block, struct block *old, struct extent wanted)
+{
+    if (!block->data && old->data && old->extent.space == wanted.space && old->extent.bytes == wanted.bytes) {
+        *block = *old;
+        *old = (struct block){0};
+    }
+}
+
+int pool_arrange(struct pool *pool, const struct extent wanted[POOL_BLOCKS], struct error *error)
+{
+    static const char *const space_names[SPACE_COUNT] = {"GPU", "host", "pinned host", "managed"};
+    struct block old[POOL_BLOCKS], *blocks = pool->blocks;
+    memcpy(old, blocks, sizeof old);
+    memset(blocks, 0, sizeof old);
+    /* A block in the same place comes first: it is the one that may hold the right input. */
+    for (int i = 0; i < POOL_BLOCKS; i++)
+        take_if_fits(&blocks[i], &old[i], wanted[i]);
+    for (int i = 0; i < POOL_BLOCKS; i++)
+        for (int j = 0; j < POOL_BLOCKS; j++)
+            take_if_fits(&blocks[i], &old[j], wanted[i]);
+    release_all(old);
+
+    for (int i = 0; i < POOL_BLOCKS; i++) {
+        if (blocks[i].data || !wanted[i].bytes)
+            continue;
+        char *data = backend.allocate(wanted[i].space, (size_t)wanted[i].bytes);
+        if (!data)
+            return fail(error, "cannot allocate %s of %s memory", label_bytes((double)wanted[i].bytes).text,
+                        space_names[wanted[i].space]);
+        blocks[i] = (struct block){wanted[i], data, 0};
+    }
+    return 0;
+}
+
+int pool_set_ballast(struct pool *pool, int64_t leave, struct error *error)
+{
+    const int64_t page = 2 * MIB;
+    if (leave == pool->ballast_leaves)
+        return 0;
+    pool_empty(pool);
+    int64_t bytes = leave ? (backend.free_memory() - leave) / page * page : 0;
+    if (bytes > 0) {
+        pool->ballast = backend.allocate(SPACE_DEVICE, (size_t)bytes);
+        if (!pool->ballast)
+            return fail(error, "cannot hold the %s of GPU memory beyond gpu_memory_limit",
+                        label_bytes((double)bytes).text);
+        pool->ballast_bytes = bytes;
+    }
+    pool->ballast_leaves = leave;
+    return 0;
+}
+
+int64_t pool_bytes_in(const struct pool *pool, enum space space)
+{
+    int64_t sum = 0;
+    for (int i = 0; i < POOL_BLOCKS; i++)
+        if (pool->blocks[i].extent.space == space)
+            sum += pool->blocks[i].extent.bytes;
+    return sum;
+}
+
+void pool_empty(struct pool *pool)
+{
+    release_all(pool->blocks);
+    if (pool->ballast)
+        backend.release(SPACE_DEVICE, pool->ballast);
+    *pool = (struct pool){0};
+}

@@ -1,0 +1,33 @@
+/* The blocks of memory that one point leaves for the next. Pinning and filling cost far more than a sample.
+ * The pool never holds more than the latest point asked for, so a limit on a point is a limit on the pool. */
+#ifndef RUNNER_POOL_H
+#define RUNNER_POOL_H
+
+#include "runner/trial.h"
+
+/* Two for each buffer, and one to flush the cache with. */
+enum { POOL_BLOCKS = 2 * MOST_BUFFERS + 1 };
+
+struct block {
+    struct extent extent;
+    char *data;
+    uint64_t content; /* names the input that it holds; 0 for anything else */
+};
+
+/* A zeroed struct is an empty pool. */
+struct pool {
+    struct block blocks[POOL_BLOCKS];
+    void *ballast;
+    int64_t ballast_bytes, ballast_leaves;
+};
+
+/* Makes blocks[i] as wanted[i] says, reusing what fits exactly, so that memory checkers see true bounds.
+ * All else is freed first. Fails if memory runs out. */
+int pool_arrange(struct pool *pool, const struct extent wanted[POOL_BLOCKS], struct error *error);
+/* Holds all the device's free memory but `leave` bytes; 0 holds none. A change empties the pool. */
+int pool_set_ballast(struct pool *pool, int64_t leave, struct error *error);
+/* Without the ballast. */
+int64_t pool_bytes_in(const struct pool *pool, enum space space);
+void pool_empty(struct pool *pool);
+
+#endif

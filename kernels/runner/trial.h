@@ -1,0 +1,51 @@
+/* A trial is one point, worked out in full: its sizes, chunks and buffers. Nothing here touches a device. */
+#ifndef RUNNER_TRIAL_H
+#define RUNNER_TRIAL_H
+
+#include "backend.h"
+#include "util/error.h"
+
+enum { MOST_STREAMS = 128, MOST_CHUNKS = 1 << 16 };
+enum order { ORDER_DEPTH, ORDER_BREADTH };
+
+struct trial {
+    const struct experiment *experiment;
+    const struct variant *variant;
+    const struct mode *mode;
+    struct problem problem;
+    int64_t order, advice;
+    int64_t size; /* as asked, or UNSET; once settled, the arrays' bytes */
+    double share; /* as asked, or UNSET */
+
+    int64_t lanes; /* the streams that get a chunk */
+    bool staged;   /* the device works on copies, in a ring of one chunk a lane */
+    int64_t piece; /* items of the answer that the host checks at a time */
+};
+
+/* The GPU memory that a trial is planned for. */
+struct capacity {
+    int64_t total; /* what a share refers to; 0 if there is no GPU and no limit */
+    int64_t room;  /* what the trial may take */
+};
+
+/* Resolves the size and cuts the chunks. Fails, with the reason, for a point that cannot be run as asked. */
+int trial_settle(struct trial *trial, struct capacity capacity, struct error *error);
+
+/* A buffer has a home, where it is filled and found, and may have a second block: the device's ring in
+ * a staged trial, or the host's window on an output that lives on the device. */
+struct extent {
+    enum space space;
+    int64_t bytes; /* 0 for none */
+};
+
+struct extent trial_home(const struct trial *trial, int buffer);
+struct extent trial_second(const struct trial *trial, int buffer);
+/* All of them, or in a staged trial those that fit its ring. */
+int64_t trial_items_on_device(const struct trial *trial);
+/* Of every buffer together. */
+int64_t trial_bytes_in(const struct trial *trial, enum space space);
+/* The part of its device memory that grows with the problem, and so counts against gpu_memory_limit. */
+int64_t trial_device_arrays(const struct trial *trial);
+int64_t trial_host_bytes(const struct trial *trial);
+
+#endif
