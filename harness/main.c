@@ -7,7 +7,8 @@
 #include "util/suggest.h"
 
 /* In the order of the help; each names a `struct command NAME_command`. */
-#define EACH_COMMAND(X) X(collect) X(show)
+#define EACH_COMMAND(X)                                                                                      \
+    X(run) X(plan) X(submit) X(status) X(cancel) X(collect) X(show) X(list) X(init) X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command;
 EACH_COMMAND(DECLARE)

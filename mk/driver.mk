@@ -7,7 +7,12 @@ DRIVER_LIBS := $(call package_libs,libconfig,config) -lhdf5_hl $(call package_li
 DRIVER_LIBRARY := $(OBJ)/libdriver.a
 $(DRIVER_LIBRARY): $(call objects_of,$(wildcard $(foreach part,cmd launch results sweep ui,harness/$(part)/*.c)))
 
-$(OBJ)/harness/%.o: harness/%.c VERSION
+# Says which packages are missing, in place of a compiler's complaint about a header.
+$(OBJ)/prerequisites:
+	@CC='$(CC)' CXX='$(CXX)' CPPFLAGS='$(CPPFLAGS)' scripts/get-deps --check build
+	@mkdir -p $(@D) && touch $@
+
+$(OBJ)/harness/%.o: harness/%.c VERSION | $(OBJ)/prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(DRIVER_CPPFLAGS) $(CPPFLAGS) $(COMMON_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
