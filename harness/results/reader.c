@@ -8,14 +8,15 @@
 #include "record/format.h"
 #include "record/measure.h"
 #include "results/h5.h"
+#include "results/trial.h"
 #include "util/fs.h"
 #include "util/mem.h"
 
-static int damaged(const char *path, struct error *error)
+static int damaged(const char *path, const char *cause, struct error *error)
 {
     return fail(error,
                 "%s is damaged or cut short (%s); `gpusweep collect` makes it again from its run folder",
-                path, h5_cause());
+                path, cause);
 }
 
 static int check_signature(const char *path, struct error *error)
@@ -40,7 +41,7 @@ static int check_format(hid_t file, const char *path, struct error *error)
     AUTO_FREE char *version = h5_read_text(file, "gpusweep_version");
     const int64_t format = h5_read_integer(file, "format_version");
     if (h5_failed())
-        return damaged(path, error);
+        return damaged(path, h5_cause(), error);
     if (format < 1 || !*version)
         return fail(error, "%s is an HDF5 file, but not one of gpusweep's results", path);
     if (format > RESULTS_FORMAT)
@@ -61,7 +62,7 @@ static hid_t open_file(const char *path, struct error *error)
     return file;
 }
 
-/* Fails for what is no column, as when a user has stored something of their own beside them. */
+/* False for what is no column, as when a user has stored something of their own beside them. */
 static bool read_origin(hid_t dataset, enum origin *origin)
 {
     AUTO_FREE char *role = h5_read_text(dataset, "role");
@@ -153,7 +154,7 @@ static int read_frame(hid_t file, const char *group_name, struct frame *frame)
     return 0;
 }
 
-struct results *results_read(const char *path, struct error *error)
+static struct results *read_tables(const char *path, struct error *error)
 {
     const hid_t file = open_file(path, error);
     if (file < 0)
@@ -171,8 +172,22 @@ struct results *results_read(const char *path, struct error *error)
         !h5_failed() && frame_builtin(&results->points, "experiment") &&
         frame_builtin(&results->points, "status"))
         return results;
-    damaged(path, error);
+    damaged(path, h5_cause(), error);
     results_close(results);
+    return NULL;
+}
+
+static void try_tables(const char *path)
+{
+    struct error ignored;
+    results_close(read_tables(path, &ignored));
+}
+
+struct results *results_read(const char *path, struct error *error)
+{
+    if (trial_survives(try_tables, path))
+        return read_tables(path, error);
+    damaged(path, "HDF5 crashes or hangs on it", error);
     return NULL;
 }
 
@@ -190,7 +205,7 @@ int results_samples(const struct results *results, size_t row, struct samples *s
     const double start = column_number(frame_builtin(&results->points, "sample_start"), row);
     const double count = column_number(frame_builtin(&results->points, "sample_count"), row);
     if (!(start >= 0 && start < 0x1p53 && count >= 0 && count <= MEASURE_MOST_SAMPLES))
-        return damaged(results->path, error);
+        return damaged(results->path, h5_cause(), error);
     const size_t first = samples->count;
     double blank[SERIES_COUNT];
     for (int s = 0; s < SERIES_COUNT; s++)
@@ -199,7 +214,7 @@ int results_samples(const struct results *results, size_t row, struct samples *s
         samples_add(samples, blank);
     for (int s = 0; s < STORED_SERIES && samples->count > first; s++)
         if (read_series(results->file, s, (hsize_t)start, (hsize_t)count, samples->series[s] + first) < 0)
-            return damaged(results->path, error);
+            return damaged(results->path, h5_cause(), error);
     return 0;
 }
 
@@ -218,9 +233,19 @@ void results_close(struct results *results)
     free(results);
 }
 
-char *results_fingerprint(const char *path)
+static char *read_fingerprint(const char *path)
 {
     struct error ignored;
     AUTO_HID file = open_file(path, &ignored);
     return file < 0 ? xstrdup("") : h5_read_text(file, "fingerprint");
+}
+
+static void try_fingerprint(const char *path)
+{
+    free(read_fingerprint(path));
+}
+
+char *results_fingerprint(const char *path)
+{
+    return trial_survives(try_fingerprint, path) ? read_fingerprint(path) : xstrdup("");
 }

@@ -2,6 +2,7 @@
 
 #include <hdf5_hl.h>
 #include <stdlib.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -15,6 +16,10 @@
 enum { BLOCK = 32768 };
 /* The streams of /samples are its series and, last, its dimension scale. */
 enum { SCALE_STREAM = STORED_SERIES, STREAM_COUNT };
+
+/* Samples go unchecked: they are read a point at a time, and a checksum would read a whole chunk each time.
+ */
+enum storage { STORAGE_PLAIN, STORAGE_GROWING, STORAGE_CHECKED };
 
 enum group { GROUP_POINTS, GROUP_SAMPLES, GROUP_JOBS, GROUP_COUNT };
 static const char *const group_names[GROUP_COUNT] = {"points", "samples", "jobs"};
@@ -94,16 +99,21 @@ struct writer *writer_create(const char *path, const struct file_about *about, s
     return NULL;
 }
 
-static hid_t create_dataset(hid_t group, const char *name, enum value_type type, hsize_t length, bool growing)
+static hid_t create_dataset(hid_t group, const char *name, enum value_type type, hsize_t length,
+                            enum storage storage)
 {
-    const hsize_t limit = growing ? H5S_UNLIMITED : length, chunk = BLOCK;
+    const hsize_t limit = storage == STORAGE_GROWING ? H5S_UNLIMITED : length, chunk = MIN(length, BLOCK);
     AUTO_HID stored = h5_type(type);
     AUTO_HID space = H5Screate_simple(1, &length, &limit);
     AUTO_HID naming = H5Pcreate(H5P_LINK_CREATE);
     AUTO_HID creation = H5Pcreate(H5P_DATASET_CREATE);
     AUTO_HID access = H5Pcreate(H5P_DATASET_ACCESS);
     H5Pset_char_encoding(naming, H5T_CSET_UTF8);
-    if (growing) {
+    /* HDF5 cannot checksum text. */
+    const bool checked = storage == STORAGE_CHECKED && length && type != VALUE_TEXT;
+    if (checked)
+        H5Pset_fletcher32(creation);
+    if (checked || storage == STORAGE_GROWING) {
         H5Pset_chunk(creation, 1, &chunk);
         /* Without a cache, a full disk shows at the write that met it. */
         H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
@@ -144,7 +154,8 @@ static int flush_samples(struct writer *writer, bool last)
         const enum value_type type = s == SCALE_STREAM ? VALUE_INTEGER : VALUE_REAL;
         const char *name = s == SCALE_STREAM ? scale_names[GROUP_SAMPLES] : series_names[s];
         if (!writer->written)
-            writer->streams[s] = create_dataset(writer->groups[GROUP_SAMPLES], name, type, length, !last);
+            writer->streams[s] = create_dataset(writer->groups[GROUP_SAMPLES], name, type, length,
+                                                last ? STORAGE_PLAIN : STORAGE_GROWING);
         else if (H5Dset_extent(writer->streams[s], &length) < 0)
             return -1;
         if (write_cells(writer->streams[s], type, writer->block[s], writer->written, writer->held) < 0)
@@ -188,8 +199,8 @@ static int write_frame(const struct writer *writer, enum group group, const stru
     AUTO_FREE union cell *made = xcalloc(frame->rows, sizeof *made);
     for (size_t row = 0; row < frame->rows; row++)
         made[row].integer = (int64_t)row;
-    AUTO_HID scale =
-        create_dataset(writer->groups[group], text_get(&scale_name), VALUE_INTEGER, frame->rows, false);
+    AUTO_HID scale = create_dataset(writer->groups[group], text_get(&scale_name), VALUE_INTEGER, frame->rows,
+                                    STORAGE_CHECKED);
     if (write_cells(scale, VALUE_INTEGER, made, 0, frame->rows) < 0 ||
         H5DSset_scale(scale, text_get(&scale_name)) < 0)
         return -1;
@@ -199,7 +210,8 @@ static int write_frame(const struct writer *writer, enum group group, const stru
         const enum value_type type = column->spec.type;
         for (size_t row = 0; !column->cells && row < frame->rows; row++)
             made[row] = cell_blank(type);
-        AUTO_HID dataset = create_dataset(writer->groups[group], column->name, type, frame->rows, false);
+        AUTO_HID dataset =
+            create_dataset(writer->groups[group], column->name, type, frame->rows, STORAGE_CHECKED);
         if (write_cells(dataset, type, column->cells ? column->cells : made, 0, frame->rows) < 0 ||
             label_column(dataset, scale, &column->spec) < 0)
             return -1;

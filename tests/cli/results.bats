@@ -219,6 +219,19 @@ h5py.File("uneven.h5", "r+").create_dataset("points/extra", data=[1]).attrs["rol
     equal "$(query a length)" 8
 }
 
+@test "damage inside the file is an error, not a crash, a hang or a wrong number" {
+    simulated_run a
+    gpusweep show a
+    python -c 'import h5py
+whole = open("a/results.h5", "rb").read()
+def spoil(name, at):
+    open(name, "wb").write(whole[:at] + bytes(64) + whole[at + 64:])
+spoil("number.h5", h5py.File("a/results.h5")["points/time_median"].id.get_chunk_info(0).byte_offset)
+spoil("text.h5", whole.index(b"does not fit"))'
+    refused number.h5 "number.h5 is damaged"
+    refused text.h5 "text.h5 is damaged"
+}
+
 @test "what a user has added to the file is passed over" {
     simulated_run a
     gpusweep show a >before
