@@ -82,6 +82,11 @@ static int add_whole(struct values *values, int64_t whole, const struct node *no
     }
     const int64_t least = get_integer(spec, "min", is_kind(spec, "size") ? 1 : INT64_MIN);
     const int64_t most = get_integer(spec, "max", INT64_MAX);
+    if (whole > most && get_flag(spec, "square"))
+        return fail_at(error, node->place,
+                       "a %" PRId64 " x %" PRId64
+                       " %s is over %.0f threads; give an edge of at most %" PRId64,
+                       whole, whole, node->name, (double)most * (double)most, most);
     if (whole < least || whole > most)
         return fail_at(error, node->place, "%s cannot be %" PRId64 "; give at %s %" PRId64 " (%s)",
                        node->name, whole, whole < least ? "least" : "most", whole < least ? least : most,

@@ -216,6 +216,8 @@ static json_t *describe_axis(const struct slot *slot)
     }
     if (axis->unset)
         set_text(object, "unset", axis->unset);
+    if (slot->needs == HAS_SQUARE_BLOCK)
+        set_flag(object, "square", true);
     if (slot->offset == AT(advice))
         json_object_set_new(object, "when", json_pack("{s[s]}", "memory", modes[MEMORY_MANAGED_ADVISE].name));
     return object;
