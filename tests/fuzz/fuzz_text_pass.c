@@ -1,0 +1,63 @@
+/* Any bytes, as a config or as a --set value, give a tree or a message that says where. No scalar is lost. */
+#include <assert.h>
+#include <string.h>
+
+#include "sweep/document.h"
+#include "sweep/settings.h"
+#include "sweep/values.h"
+#include "util/mem.h"
+
+static size_t count_scalars(const struct node *node)
+{
+    size_t count = node->text != NULL;
+    for (size_t i = 0; i < node->count; i++)
+        count += count_scalars(&node->children[i]);
+    return count;
+}
+
+static void read_as_axes(const struct node *node, const json_t *spec)
+{
+    struct error error;
+    AUTO_VALUES values = {0};
+    double count;
+    if (values_count(node, spec, &count, &error) == 0 && count < 300 &&
+        values_read(node, spec, &values, &error) == 0)
+        assert(count >= 1 && values.count == (size_t)count);
+    for (size_t i = 0; i < node->count; i++)
+        read_as_axes(&node->children[i], spec);
+}
+
+static void check(int status, const struct document *document, const struct error *error, const char *origin)
+{
+    if (status < 0) {
+        assert(starts_with(error->text, origin));
+        return;
+    }
+    size_t scalars = 0;
+    for (size_t i = 0; i < document->tokens.count; i++)
+        scalars +=
+            document->tokens.items[i].kind != TOKEN_MARK && document->tokens.items[i].kind != TOKEN_NAME;
+    assert(count_scalars(&document->root) == scalars);
+
+    json_auto_t *size = json_pack("{ss}", "kind", "size");
+    read_as_axes(&document->root, NULL);
+    read_as_axes(&document->root, size);
+    json_auto_t *layer = json_object();
+    struct error ignored;
+    for (size_t i = 0; i < document->root.count; i++)
+        settings_read(&document->root.children[i], IN_CONFIG, layer, &ignored);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    /* Includes would read whatever files this machine has; the unit tests cover them. */
+    if (memmem(data, size, "@include", strlen("@include")))
+        return 0;
+    struct error error = {""};
+    AUTO_DOCUMENT file = {0};
+    check(document_parse("t.cfg", (const char *)data, size, &file, &error), &file, &error, "t.cfg:");
+    AUTO_FREE char *value = xstrndup((const char *)data, size);
+    AUTO_DOCUMENT set = {0};
+    check(document_parse_value("--set", "a", value, &set, &error), &set, &error, "--set:");
+    return 0;
+}
