@@ -43,6 +43,14 @@ static void add_if_varying(struct choosing *choosing, const char *name)
         add_column(choosing, builtin(choosing, name), NULL);
 }
 
+/* The heading names the back end only if every row has the same. */
+static void add_backend_if_mixed(struct choosing *choosing)
+{
+    const enum spread spread = spread_of(choosing, choosing->view->backend);
+    if (spread == SPREAD_GAPPY || spread == SPREAD_VARIES)
+        add_column(choosing, choosing->view->backend, NULL);
+}
+
 static void add_if_present(struct choosing *choosing, const struct column *column, const char *title)
 {
     if (spread_of(choosing, column) != SPREAD_EMPTY)
@@ -98,7 +106,7 @@ static void choose_settings(struct choosing *choosing)
     }
     place_setting(choosing, builtin(choosing, "gpu_memory_limit"));
     add_if_varying(choosing, "repeat");
-    add_if_varying(choosing, "backend");
+    add_backend_if_mixed(choosing);
     add_if_varying(choosing, "node");
     add_if_varying(choosing, "gpu");
     if (rows_look_alike(choosing))
@@ -145,6 +153,7 @@ static bool all_plainly_ok(const struct choosing *choosing)
     return true;
 }
 
+/* It names no GPU for a command, which has no back end: what that ran on is its own affair. */
 static void write_heading(struct choosing *choosing)
 {
     const struct view *view = choosing->view;
@@ -152,12 +161,11 @@ static void write_heading(struct choosing *choosing)
     struct text *heading = &choosing->layout.heading;
     size_t example = choosing->rows->items[0];
     text_add(heading, column_text(view->experiment, example));
-    if (spread_of(choosing, view->backend) == SPREAD_CONSTANT && row_on_cpu(view, example)) {
-        text_add(heading, " on the cpu back end (no GPU)");
-    } else {
-        const enum spread spread = column_spread(gpu, choosing->rows, &example);
-        if (spread == SPREAD_CONSTANT ||
-            (spread == SPREAD_GAPPY && spread_of(choosing, view->backend) != SPREAD_VARIES))
+    if (spread_of(choosing, view->backend) == SPREAD_CONSTANT) {
+        const enum spread models = column_spread(gpu, choosing->rows, &example);
+        if (row_on_cpu(view, example))
+            text_add(heading, " on the cpu back end (no GPU)");
+        else if (models == SPREAD_CONSTANT || models == SPREAD_GAPPY)
             text_addf(heading, " on %s", column_text(gpu, example));
     }
     if (choosing->constants.length)
@@ -172,7 +180,7 @@ struct layout layout_choose(const struct view *view, const struct query *query, 
         choosing.layout.field_count = 0;
         for (size_t i = 0; i < query->column_count; i++)
             add_column(&choosing, query->columns[i], NULL);
-        add_if_varying(&choosing, "backend");
+        add_backend_if_mixed(&choosing);
         add_if_varying(&choosing, "gpu");
     } else {
         choose_measurements(&choosing);

@@ -35,7 +35,9 @@ def check_h5py(path):
 
 
 def check_xarray(path):
-    points, samples, jobs = (xarray.open_dataset(path, group=group) for group in ("points", "samples", "jobs"))
+    points, samples, jobs = (
+        xarray.open_dataset(path, group=group) for group in ("points", "samples", "jobs")
+    )
     assert dict(points.sizes) == {"point": 8}
     assert " ".join(points.status.values) == "ok ok skipped failed missing ok ok timeout"
     assert list(points.backend.values) == ["cuda"] * 5 + [""] * 3
@@ -66,8 +68,8 @@ def check_xarray(path):
     for name, value in expected.items():
         np.testing.assert_allclose(first[name], value, err_msg=name)
 
-    spans = zip(points.sample_start.values, points.sample_count.values)
-    raw = [list(samples.time.values[start : start + count]) for start, count in spans]
+    starts, ends = points.sample_start.values, (points.sample_start + points.sample_count).values
+    raw = [list(samples.time.values[starts[row] : ends[row]]) for row in range(8)]
     assert raw == [TIMES, [2, 1], [], [], [], [0.25], [0.5], []]
 
     job = jobs.isel(attempt=int(first.job_row))

@@ -27,7 +27,7 @@ add on Simulated A: block=8
 (3) 1 missing: not run yet
 ~ sampling ended before the median was as precise as asked.
 
-solver on Simulated A
+solver
 
 step    time  +/-  rate  tag   status
  0.5  250 ms        1.5  =1+1  ok
