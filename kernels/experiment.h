@@ -118,6 +118,7 @@ struct problem {
     int64_t items; /* what chunks are cut from: elements, rows, ... */
     struct buffer buffers[MOST_BUFFERS];
     double bytes, flops; /* of one launch over all items */
+    double seconds;      /* roughly, for a sample whose cost these two do not show */
 
     /* Known from `admit` on. */
     int64_t chunks;

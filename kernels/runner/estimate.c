@@ -33,7 +33,7 @@ static double launch_cost(const struct trial *trial)
         bool square = trial->experiment->common_axes & HAS_SQUARE_BLOCK;
         slowdown *= fmax(128 / (double)(square ? problem->block * problem->block : problem->block), 1);
     }
-    return ideal * slowdown + (double)problem->chunks * pace->launch;
+    return ideal * slowdown + problem->seconds + (double)problem->chunks * pace->launch;
 }
 
 static double sample_cost(const struct trial *trial)

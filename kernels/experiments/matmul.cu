@@ -1,0 +1,451 @@
+/* C = A B, from a thread an element to the pace of the vendor's library. Chunks are rows of A and C. */
+#include <algorithm>
+#include <cinttypes>
+#include <cmath>
+#include <cstdlib>
+
+#include "experiment.h"
+#ifdef __CUDACC__
+#include "experiments/cublas.h"
+#include "experiments/matmul/registers.h"
+#include "experiments/matmul/tensor.h"
+#else
+#include "experiments/matmul/host.h"
+#endif
+
+namespace
+{
+
+enum { A, B, C, A_ROWS, B_ROWS, C_ROWS };
+enum { M, K, LAYOUT };
+enum { FLAT, ROW_POINTERS };
+enum { UNCOALESCED, COALESCED, TILED, TUNED, CUBLAS };
+
+constexpr int64_t longest_side = 1 << 24;
+
+void lay_out(problem *p)
+{
+    for (int side : {M, K})
+        if (p->own[side] == UNSET)
+            p->own[side] = p->n;
+    int64_t m = p->own[M], k = p->own[K], n = p->n, element = type_size(p->type);
+    /* A is odd and up to 12 bits wide, one more than TF32 keeps; B is 1 or -1. A sum of k such terms is a
+     * random walk, and 2^24, where floats stop being exact, is over 13 standard deviations away. */
+    auto half_span = (int32_t)std::min(2048.0, (1 << 20) / std::sqrt((double)k));
+    p->items = m;
+    p->buffers[A] = {SLICED, INPUT, k * element, {1 - 2 * half_span, 2, 2U * half_span}};
+    p->buffers[B] = {WHOLE, INPUT, k * n * element, {-1, 2, 2}};
+    p->buffers[C] = {SLICED, OUTPUT, n * element};
+    if (p->own[LAYOUT] == ROW_POINTERS) {
+        p->buffers[A_ROWS] = p->buffers[C_ROWS] = {SLICED, WORKSPACE, sizeof(void *)};
+        p->buffers[B_ROWS] = {WHOLE, WORKSPACE, k * (int64_t)sizeof(void *)};
+    }
+    p->bytes = (double)element * (m * k + k * n + m * n);
+    p->flops = 2.0 * m * k * n;
+}
+
+/* Freivalds' check, exact modulo 2^64: C r must equal A (B r). The weights r are random and odd, so one
+ * wrong element in a row always shows, and several cancel with negligible odds. */
+uint64_t weight(const problem *p, int64_t column)
+{
+    return scramble(p->buffers[C].pattern.seed, column) | 1;
+}
+
+uint64_t *weigh_b(const problem *p)
+{
+    int64_t k = p->own[K], n = p->n;
+    auto weighed = (uint64_t *)calloc(k, sizeof(uint64_t));
+    if (!weighed)
+        return nullptr;
+#pragma omp parallel for if (k * n >= WORTH_THREADS)
+    for (int64_t row = 0; row < k; row++)
+        for (int64_t j = 0; j < n; j++)
+            weighed[row] += (uint64_t)pattern_value(&p->buffers[B].pattern, row * n + j) * weight(p, j);
+    return weighed;
+}
+
+template <typename T>
+bool row_is_right(const problem *p, const uint64_t *weighed_b, int64_t row, const T *c)
+{
+    int64_t k = p->own[K];
+    uint64_t balance = 0;
+    for (int64_t j = 0; j < p->n; j++) {
+        double value = c[j];
+        if (!(std::fabs(value) < 0x1p53) || (double)(int64_t)value != value)
+            return false;
+        balance += (uint64_t)(int64_t)value * weight(p, j);
+    }
+    for (int64_t d = 0; d < k; d++)
+        balance -= (uint64_t)pattern_value(&p->buffers[A].pattern, row * k + d) * weighed_b[d];
+    return balance == 0;
+}
+
+template <typename T>
+int name_wrong_element(const problem *p, int64_t row, const T *c, error *why)
+{
+    for (int64_t j = 0; j < p->n; j++) {
+        int64_t expected = 0;
+        for (int64_t d = 0; d < p->own[K]; d++)
+            expected += pattern_value(&p->buffers[A].pattern, row * p->own[K] + d) *
+                        pattern_value(&p->buffers[B].pattern, d * p->n + j);
+        if (!((double)c[j] == (double)expected))
+            return experiment_fail(why, "C[%" PRId64 "][%" PRId64 "] is %.17g, not %" PRId64, row, j,
+                                   (double)c[j], expected);
+    }
+    return experiment_fail(why, "row %" PRId64 " of C changed while it was checked", row);
+}
+
+int check(answer *got, error *why)
+{
+    const problem *p = got->problem;
+    if (!got->memo && !(got->memo = weigh_b(p)))
+        return experiment_fail(why, "there is no memory to check it with");
+    return with_type(p->type, [&](auto zero) {
+        auto c = (const decltype(zero) *)got->data[C];
+        int64_t wrong = got->count;
+#pragma omp parallel for reduction(min : wrong) if (got->count * (p->n + p->own[K]) >= WORTH_THREADS)
+        for (int64_t i = 0; i < got->count; i++)
+            if (!row_is_right(p, (const uint64_t *)got->memo, got->first + i, c + i * p->n))
+                wrong = std::min(wrong, i);
+        return wrong == got->count ? 0 : name_wrong_element(p, got->first + wrong, c + wrong * p->n, why);
+    });
+}
+
+/* The two layouts, both indexed as matrix[row][column]. */
+template <typename T>
+struct flat {
+    using element = T;
+    T *data;
+    int64_t columns;
+
+    HOST_DEVICE T *operator[](int64_t row) const
+    {
+        return data + row * columns;
+    }
+};
+
+template <typename T>
+struct by_rows {
+    using element = T;
+    T **rows;
+
+    HOST_DEVICE T *operator[](int64_t row) const
+    {
+        return rows[row];
+    }
+};
+
+template <typename Matrix>
+struct matrices {
+    using element = typename Matrix::element;
+    Matrix a, b, c;
+    int64_t m, k, n;
+
+    HOST_DEVICE void compute(int64_t row, int64_t column) const
+    {
+        element sum = 0;
+        for (int64_t d = 0; d < k; d++)
+            sum += a[row][d] * b[d][column];
+        c[row][column] = sum;
+    }
+};
+
+template <typename Body>
+int with_matrices(const chunk *work, Body body)
+{
+    const problem *p = work->problem;
+    int64_t m = work->count, k = p->own[K], n = p->n;
+    void *const *data = work->data;
+    with_type(p->type, [&](auto zero) {
+        using T = decltype(zero);
+        if (p->own[LAYOUT] == FLAT)
+            body(matrices<flat<T>>{{(T *)data[A], k}, {(T *)data[B], n}, {(T *)data[C], n}, m, k, n});
+        else
+            body(matrices<by_rows<T>>{
+                {(T **)data[A_ROWS]}, {(T **)data[B_ROWS]}, {(T **)data[C_ROWS]}, m, k, n});
+    });
+    return 0;
+}
+
+template <typename T>
+product<T> product_of(const chunk *work)
+{
+    return {(const T *)work->data[A], (const T *)work->data[B], (T *)work->data[C], work->count,
+            work->problem->own[K],    work->problem->n};
+}
+
+#ifdef __CUDACC__
+
+/* This thread's place in a 2-D grid `width` threads wide. The blocks are numbered along x alone, since a
+ * grid's y ends at 65535. */
+struct place {
+    int64_t x, y;
+};
+
+__device__ place place_in_grid(unsigned width)
+{
+    unsigned across = (width + blockDim.x - 1) / blockDim.x;
+    return {blockIdx.x % across * blockDim.x + threadIdx.x, blockIdx.x / across * blockDim.y + threadIdx.y};
+}
+
+/* The row comes from x, so the threads of a warp read A and write C a whole row apart. */
+template <typename Matrices>
+__global__ void multiply_uncoalesced(Matrices p)
+{
+    place at = place_in_grid(p.m);
+    if (at.x < p.m && at.y < p.n)
+        p.compute(at.x, at.y);
+}
+
+/* The column comes from x: a warp shares its element of A, and reads B side by side. */
+template <typename Matrices>
+__global__ void multiply_coalesced(Matrices p)
+{
+    place at = place_in_grid(p.n);
+    if (at.y < p.m && at.x < p.n)
+        p.compute(at.y, at.x);
+}
+
+/* A block loads a tile of A and of B into shared memory, where each element is used `edge` times.
+ * Edge is 0 when only the launch knows it, and the inner loop cannot be unrolled. */
+template <int Edge, typename Matrices>
+__global__ void __launch_bounds__(1024) multiply_tiled(Matrices p)
+{
+    using T = typename Matrices::element;
+    extern __shared__ double2 room[];
+    int edge = Edge ? Edge : blockDim.x, x = threadIdx.x, y = threadIdx.y;
+    T *a = (T *)room, *b = a + edge * edge, sum = 0;
+    place at = place_in_grid(p.n);
+    for (int64_t start = 0; start < p.k; start += edge) {
+        a[y * edge + x] = at.y < p.m && start + x < p.k ? p.a[at.y][start + x] : 0;
+        b[y * edge + x] = at.x < p.n && start + y < p.k ? p.b[start + y][at.x] : 0;
+        __syncthreads();
+        for (int d = 0; d < edge; d++)
+            sum += a[y * edge + d] * b[d * edge + x];
+        __syncthreads();
+    }
+    if (at.y < p.m && at.x < p.n)
+        p.c[at.y][at.x] = sum;
+}
+
+template <typename Matrices>
+void launch_square(void (*kernel)(Matrices), Matrices p, const chunk *work, size_t shared_a_thread = 0)
+{
+    unsigned edge = work->problem->block, grid = divide_up(p.m, edge) * divide_up(p.n, edge);
+    kernel<<<grid, dim3(edge, edge), shared_a_thread * edge * edge, stream_of(work)>>>(p);
+}
+
+int run_uncoalesced(const chunk *work, error *)
+{
+    return with_matrices(work, [&](auto p) { launch_square(multiply_uncoalesced<decltype(p)>, p, work); });
+}
+
+int run_coalesced(const chunk *work, error *)
+{
+    return with_matrices(work, [&](auto p) { launch_square(multiply_coalesced<decltype(p)>, p, work); });
+}
+
+int run_tiled(const chunk *work, error *)
+{
+    return with_matrices(work, [&](auto p) {
+        using P = decltype(p);
+        int64_t edge = work->problem->block;
+        auto kernel = edge == 8    ? multiply_tiled<8, P>
+                      : edge == 16 ? multiply_tiled<16, P>
+                      : edge == 24 ? multiply_tiled<24, P>
+                      : edge == 32 ? multiply_tiled<32, P>
+                                   : multiply_tiled<0, P>;
+        launch_square(kernel, p, work, 2 * sizeof(typename P::element));
+    });
+}
+
+using large_tile = registers::shape<128, 128, 8, 8, 8, 2>;
+using small_tile = registers::shape<64, 64, 16, 4, 8, 2>;
+using tensor_tile = tensor::shape<128, 64, 64, 32, 3, 2>;
+
+void launch_tuned(const product<int32_t> &p, const device *, cudaStream_t stream)
+{
+    registers::launch<small_tile>(p, stream);
+}
+
+void launch_tuned(const product<float> &p, const device *card, cudaStream_t stream)
+{
+    if (p.tiles(large_tile::rows, large_tile::columns) >= card->processors)
+        registers::launch<large_tile>(p, stream);
+    else
+        registers::launch<small_tile>(p, stream);
+}
+
+void launch_tuned(const product<double> &p, const device *, cudaStream_t stream)
+{
+    if (!tensor::launch<tensor_tile>(p, stream))
+        registers::launch<small_tile>(p, stream);
+}
+
+int run_tuned(const chunk *work, error *)
+{
+    const problem *p = work->problem;
+    with_type(p->type, [&](auto zero) {
+        if (p->block == UNSET)
+            launch_tuned(product_of<decltype(zero)>(work), p->device, stream_of(work));
+        else
+            registers::launch_with_edge(product_of<decltype(zero)>(work), p->block, stream_of(work));
+    });
+    return 0;
+}
+
+/* cuBLAS is column-major, so it is asked for the transpose: C' = B' A'. */
+template <typename T>
+int queue_gemm(const chunk *work, const char *name, error *why)
+{
+    const T one = 1, zero = 0;
+    product<T> p = product_of<T>(work);
+    int as_it_is = 0, m = p.m, k = p.k, n = p.n;
+    return cublas::queue(work, why, name, as_it_is, as_it_is, n, m, k, &one, p.b, n, p.a, k, &zero, p.c, n);
+}
+
+int run_cublas(const chunk *work, error *why)
+{
+    return work->problem->type == TYPE_F32 ? queue_gemm<float>(work, "cublasSgemm_v2", why)
+                                           : queue_gemm<double>(work, "cublasDgemm_v2", why);
+}
+
+int admit_on_backend(const problem *p, error *why)
+{
+    if (p->variant == CUBLAS)
+        return p->type == TYPE_I32 ? experiment_fail(why, "cuBLAS has no product of i32 matrices")
+                                   : cublas::load(why);
+    int64_t edge = p->block == UNSET ? small_tile::rows : p->block;
+    if (divide_up(p->chunk, edge) * divide_up(p->n, edge) > INT32_MAX)
+        return experiment_fail(why, "that takes more blocks than a grid can have; use a larger block");
+    return 0;
+}
+
+__global__ void point_at_rows(char **table, char *data, int64_t rows, int64_t row_bytes)
+{
+    if (thread_index() < rows)
+        table[thread_index()] = data + thread_index() * row_bytes;
+}
+
+void index_rows(const chunk *all, int table, int matrix, int64_t rows, int64_t row_bytes)
+{
+    point_at_rows<<<divide_up(rows, 256), 256, 0, stream_of(all)>>>(
+        (char **)all->data[table], (char *)all->data[matrix], rows, row_bytes);
+}
+
+#else
+
+/* On the host, what coalescing is to a warp, the order of the loops is to the cache. */
+int run_uncoalesced(const chunk *work, error *)
+{
+    return with_matrices(work, [](auto p) {
+#pragma omp parallel for if (p.m * p.n >= WORTH_THREADS)
+        for (int64_t column = 0; column < p.n; column++)
+            for (int64_t row = 0; row < p.m; row++)
+                p.compute(row, column);
+    });
+}
+
+/* Adds the product of A's columns and B's rows from `start` to `end` to one row of C. */
+template <typename Matrices>
+void add_to_row(const Matrices &p, int64_t row, int64_t start, int64_t end)
+{
+    auto *c = p.c[row];
+    if (start == 0)
+        std::fill_n(c, p.n, 0);
+    for (int64_t d = start; d < end; d++) {
+        auto a = p.a[row][d], *b = p.b[d];
+#pragma omp simd
+        for (int64_t column = 0; column < p.n; column++)
+            c[column] += a * b[column];
+    }
+}
+
+int run_coalesced(const chunk *work, error *)
+{
+    return with_matrices(work, [](auto p) {
+#pragma omp parallel for if (p.m * p.n >= WORTH_THREADS)
+        for (int64_t row = 0; row < p.m; row++)
+            add_to_row(p, row, 0, p.k);
+    });
+}
+
+int run_tiled(const chunk *work, error *)
+{
+    return with_matrices(work, [](auto p) {
+        constexpr int64_t edge = 32;
+#pragma omp parallel for if (p.m * p.n >= WORTH_THREADS)
+        for (int64_t top = 0; top < p.m; top += edge)
+            for (int64_t start = 0; start < p.k; start += edge)
+                for (int64_t row = top; row < std::min(top + edge, p.m); row++)
+                    add_to_row(p, row, start, std::min(start + edge, p.k));
+    });
+}
+
+int run_tuned(const chunk *work, error *)
+{
+    with_type(work->problem->type, [&](auto zero) { host::multiply(product_of<decltype(zero)>(work)); });
+    return 0;
+}
+
+int admit_on_backend(const problem *, error *)
+{
+    return 0;
+}
+
+void index_rows(const chunk *all, int table, int matrix, int64_t rows, int64_t row_bytes)
+{
+    for (int64_t row = 0; row < rows; row++)
+        ((char **)all->data[table])[row] = (char *)all->data[matrix] + row * row_bytes;
+}
+
+#endif
+
+int admit(const problem *p, error *why)
+{
+    if (p->own[LAYOUT] == ROW_POINTERS && p->variant >= TUNED)
+        return experiment_fail(why, "variants tuned and cublas need layout \"flat\"");
+    return admit_on_backend(p, why);
+}
+
+int prepare(const chunk *all, error *)
+{
+    const problem *p = all->problem;
+    if (p->own[LAYOUT] == ROW_POINTERS) {
+        index_rows(all, A_ROWS, A, all->count, p->buffers[A].bytes);
+        index_rows(all, B_ROWS, B, p->own[K], p->buffers[C].bytes);
+        index_rows(all, C_ROWS, C, all->count, p->buffers[C].bytes);
+    }
+    return 0;
+}
+
+const experiment matmul = {
+    .name = "matmul",
+    .summary = "C = A B, where A is m x k and B is k x n",
+    .common_axes = HAS_ARRAY_AXES | HAS_SQUARE_BLOCK,
+    .memories = ALL_MEMORIES,
+    .n = {.help = "columns of B and C; the order of square matrices",
+          .min = 1,
+          .max = longest_side,
+          .preset = 512},
+    .own_axes =
+        {{.name = "m", .help = "rows of A and C", .min = 1, .max = longest_side, .unset = "as n"},
+         {.name = "k", .help = "columns of A, rows of B", .min = 1, .max = longest_side, .unset = "as n"},
+         {.name = "layout",
+          .help = "rows found by arithmetic, or through a table of pointers",
+          .choices = "flat row_pointers"}},
+    .variants = {{"uncoalesced", run_uncoalesced, 0, 16, 40},
+                 {"coalesced", run_coalesced, 0, 16, 8},
+                 {"tiled", run_tiled, 0, 16, 5},
+                 {"tuned", run_tuned},
+                 {"cublas", DEVICE_ONLY(run_cublas), LIBRARY}},
+    .default_variant = "tuned",
+    .lay_out = lay_out,
+    .admit = admit,
+    .prepare = prepare,
+    .check = check,
+};
+
+} // namespace
+
+REGISTER_EXPERIMENT(matmul)
