@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "record/measure.h"
 #include "util/fs.h"
 #include "util/mem.h"
 
@@ -23,11 +24,24 @@ static FILE *open_nameless_file(struct error *error)
     return fdopen(descriptor, "w+");
 }
 
-/* All of a request but its axes and its closing brace. */
+static json_t *unusual_measure(const json_t *about)
+{
+    const struct measure defaults = measure_from_json(NULL);
+    json_auto_t *usual = measure_to_json(&defaults);
+    json_t *unusual = json_object(), *value;
+    const char *key;
+    json_object_foreach (json_object_get(about, "measure"), key, value)
+        if (!json_equal(value, json_object_get(usual, key)))
+            json_object_set(unusual, key, value);
+    return unusual;
+}
+
+/* All of a request but its axes and its closing brace. Requests leave out what is at its default, since
+ * parsing them is most of the time that planning takes. */
 static void start_request(const json_t *about, struct text *start)
 {
-    json_auto_t *request = json_pack("{sO sO}", "experiment", json_object_get(about, "experiment"), "measure",
-                                     json_object_get(about, "measure"));
+    json_auto_t *request = json_pack("{sO so}", "experiment", json_object_get(about, "experiment"), "measure",
+                                     unusual_measure(about));
     if (get_integer(about, "gpu_memory_limit", 0))
         json_object_set(request, "gpu_memory_limit", json_object_get(about, "gpu_memory_limit"));
     text_clear(start);
@@ -46,7 +60,7 @@ static int write_requests(struct planner *planner, FILE *file, struct error *err
             continue;
         if (!i || point->sweep != point[-1].sweep)
             start_request(planner->sweeps[point->sweep].about, &start);
-        json_auto_t *axes = expansion_axes(planner, point);
+        json_auto_t *axes = expansion_axes(planner, point, false);
         text_clear(&axes_line);
         text_add_json_line(&axes_line, axes);
         fprintf(file, "%s%.*s}\n", text_get(&start), (int)axes_line.length - 1, text_get(&axes_line));

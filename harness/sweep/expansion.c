@@ -46,11 +46,11 @@ int expansion_fill(struct planner *planner, struct error *error)
     return 0;
 }
 
-json_t *expansion_axes(struct planner *planner, const struct point *point)
+json_t *expansion_axes(struct planner *planner, const struct point *point, bool with_defaults)
 {
     const struct sweep *sweep = &planner->sweeps[point->sweep];
     grid_select(&sweep->grid, point->cell, planner->chosen);
-    return sweep_point_axes(sweep, planner->chosen);
+    return sweep_point_axes(sweep, planner->chosen, with_defaults);
 }
 
 static size_t repeat_of(const struct planner *planner, size_t row)
@@ -77,7 +77,7 @@ json_t *expansion_row(struct planner *planner, size_t row)
     set_text(line, "key", label_hash(expansion_key(planner, row)).text);
     set_text(line, "id", label_hash(point->id).text);
     set_integer(line, "sweep", point->sweep);
-    json_object_set_new(line, "axes", expansion_axes(planner, point));
+    json_object_set_new(line, "axes", expansion_axes(planner, point, true));
     set_integer(line, "repeat", (int64_t)repeat_of(planner, row));
     if (*node_of(planner, row))
         set_text(line, "node", node_of(planner, row));

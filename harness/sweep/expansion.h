@@ -27,7 +27,7 @@ struct planner {
 /* Finds the distinct points of the sweeps. */
 int expansion_fill(struct planner *planner, struct error *error);
 /* A new object. */
-json_t *expansion_axes(struct planner *planner, const struct point *point);
+json_t *expansion_axes(struct planner *planner, const struct point *point, bool with_defaults);
 uint64_t expansion_key(const struct planner *planner, size_t row);
 /* The row's line of the plan; a new reference. */
 json_t *expansion_row(struct planner *planner, size_t row);

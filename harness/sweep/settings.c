@@ -21,12 +21,12 @@ typedef json_t *reader(const struct setting *setting, const char *text, struct e
 struct setting {
     const char *group; /* NULL at the top */
     const char *name;
-    unsigned scopes;
     reader *read;
     const char *fallback; /* the default, as it would be written; NULL leaves it out */
-    bool list;
     int64_t least, most;
     const char *choices;
+    unsigned scopes;
+    bool list;
 };
 
 #define refuse(...) (error_set(__VA_ARGS__), (json_t *)NULL)

@@ -71,23 +71,28 @@ void sweep_free(struct sweep *sweep)
     json_decref(sweep->about);
 }
 
+static bool goes_without_saying(const struct axis *axis, const struct value *value)
+{
+    return !value || (!experiment_is_extent(axis->name) && json_equal(value->json, axis->fallback));
+}
+
 /* Defaults are left out, and order is ignored, so that ids outlive an experiment's gaining an axis. */
 uint64_t sweep_point_id(const struct sweep *sweep, const struct value *const *chosen)
 {
     uint64_t in_any_order = 0;
     for (size_t i = 0; i < sweep->grid.axis_count; i++) {
         const struct axis *axis = &sweep->grid.axes[i];
-        if (chosen[i] && (experiment_is_extent(axis->name) || !json_equal(chosen[i]->json, axis->fallback)))
+        if (!goes_without_saying(axis, chosen[i]))
             in_any_order += hash_text(chosen[i]->hash, axis->name);
     }
     return hash_number(sweep->identity, in_any_order);
 }
 
-json_t *sweep_point_axes(const struct sweep *sweep, const struct value *const *chosen)
+json_t *sweep_point_axes(const struct sweep *sweep, const struct value *const *chosen, bool with_defaults)
 {
     json_t *axes = json_object();
     for (size_t i = 0; i < sweep->grid.axis_count; i++)
-        if (chosen[i])
+        if (with_defaults ? chosen[i] != NULL : !goes_without_saying(&sweep->grid.axes[i], chosen[i]))
             json_object_set_nocheck(axes, sweep->grid.axes[i].name, chosen[i]->json);
     return axes;
 }

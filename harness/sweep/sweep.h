@@ -29,6 +29,6 @@ void sweep_free(struct sweep *sweep);
 
 uint64_t sweep_point_id(const struct sweep *sweep, const struct value *const *chosen);
 /* A new object. */
-json_t *sweep_point_axes(const struct sweep *sweep, const struct value *const *chosen);
+json_t *sweep_point_axes(const struct sweep *sweep, const struct value *const *chosen, bool with_defaults);
 
 #endif
