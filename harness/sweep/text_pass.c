@@ -154,7 +154,7 @@ static int close_bracket(struct pass *pass, char mark, struct place place)
                        "found \"%c\" while the \"%c\" at %s is open; close that with \"%c\"", mark,
                        open->mark, where, closer_of(open->mark));
     }
-    if (in_list(pass) && is_mark(recent(pass, 1), ",") && ends_value(recent(pass, 2)))
+    if (in_list(pass) && is_mark(recent(pass, 1), ","))
         pass->tokens->count--;
     pass->depth--;
     return 0;
@@ -175,6 +175,9 @@ static int read_mark(struct pass *pass, struct source *source)
                        "in { }, and close it with \"%c\"",
                        mark, where, closer_of(pass->open[pass->depth].mark));
     }
+    if (mark == ',' && !ends_value(recent(pass, 1)))
+        return fail_at(pass->error, source->place,
+                       "this comma follows no value; remove it, or add the value");
     if (mark != ';' || !is_mark(recent(pass, 1), ";"))
         add_token(pass, TOKEN_MARK, mark, NULL, source->place);
     return 0;

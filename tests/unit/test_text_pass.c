@@ -114,8 +114,9 @@ static void broken_structure_names_its_line(void **state)
     refuses("a = [1, 2;\nb = 1;", "t.cfg:1: found \";\" in the list");
     refuses("a = 1; }", "closes nothing");
     refuses("a = ( {}\n{} );", "t.cfg:2: two values");
-    refuses("a = 1;\nb = [1,,2];", "t.cfg:2: \",\" is not expected");
-    refuses("a = [,];", "\",\" is not expected");
+    refuses("a = 1;\nb = [1,,2];", "t.cfg:2: this comma follows no value");
+    refuses("a = [,];", "this comma follows no value");
+    refuses("a = 1;\nb = \"x\" [2];", "t.cfg:2: \"[\" is not expected");
     refuses("a = 1;\nb = ;", "t.cfg:2: b has no value");
     refuses("a = 1;\nb =", "t.cfg:2: b has no value");
     refuses("a = 1;\nb 2;", "t.cfg:2: b is not followed by \"=\"");
