@@ -40,3 +40,33 @@ equal() {
 query() {
     gpusweep show "$1" --format json | jq -rc "$2"
 }
+
+# eventually SECONDS COMMAND...: the limit only ends a test that would otherwise hang.
+eventually() {
+    local until=$((SECONDS + $1))
+    shift
+    until "$@"; do
+        ((SECONDS < until)) || { echo "never came true: $*" >&2 && return 1; }
+        sleep 0.2
+    done
+}
+
+# ended_points DIR: how many results the journals hold, counting any duplicates.
+ended_points() {
+    cat "$1"/journal/*.jsonl 2>/dev/null | grep -c '"event":"end"' || true
+}
+
+has_ended() { (($(ended_points "$1") >= $2)); }
+is_idle() { [[ $(gpusweep status "$1" --format json | jq '.[0].live_jobs') == 0 ]]; }
+is_gone() { [[ ! -e /proc/$1 ]] || grep -qs '^State:.Z' "/proc/$1/status"; }
+
+# shell_sweep COUNT SCRIPT [SETTINGS]: writes s.cfg, whose points each run SCRIPT once, with $1 from 1 to COUNT.
+shell_sweep() {
+    printf '#!/bin/bash\n%s\n' "$2" >point.sh
+    chmod +x point.sh
+    cat >s.cfg <<CONFIG
+measure = { samples = 1; warmup = 0; };
+sweeps = ( { command = [ "./point.sh", "{i}" ]; axes = { i = { from = 1; to = $1; }; }; estimate = 0.1; } );
+${3-}
+CONFIG
+}

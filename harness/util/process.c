@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -27,6 +28,9 @@ static _Noreturn void become(const struct spawn *spawn, int line)
 {
     if (spawn->detached) {
         setsid();
+        /* A pipe that it inherited would keep our caller waiting. */
+        for (int descriptor = STDERR_FILENO + 1; descriptor < FD_SETSIZE; descriptor++)
+            fcntl(descriptor, F_SETFD, FD_CLOEXEC);
     } else {
         setpgid(0, 0);
         prctl(PR_SET_PDEATHSIG, SIGKILL);
