@@ -92,7 +92,8 @@ char *planner_write_draft(struct planner *planner, const char *dir, const struct
 {
     if (catalog_copy_runner(&planner->catalog, dir, error) < 0)
         return NULL;
-    json_auto_t *header = json_deep_copy(planner->header);
+    json_auto_t *header = json_copy(planner->header);
+    json_object_set_new(header, "sweeps", json_copy(json_object_get(planner->header, "sweeps")));
     __attribute__((cleanup(kept_free))) struct kept kept = {.plan = old};
     if (old && ledger)
         find_kept(planner, ledger, json_object_get(header, "sweeps"), &kept);

@@ -111,10 +111,12 @@ static int build(struct planner *planner, const char *backend, struct error *err
         return -1;
 
     planner->repeats = (size_t)get_integer(config->sweeps->settings, "repeats", 1);
+    json_auto_t *shared = json_object();
     struct sweep_context context = {
         .config = config,
         .catalog = &planner->catalog,
         .cwd = cwd,
+        .shared = shared,
         .budget.copies = (double)(planner->repeats * MAX(config->nodes.count, 1)),
     };
     for (size_t i = 0; i < config->sweeps->count; i++)

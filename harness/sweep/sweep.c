@@ -49,6 +49,16 @@ static json_t *describe_axes(const struct grid *grid)
     return axes;
 }
 
+/* A generated config may have thousands of sweeps, which then share what they have in common. */
+static void share_member(json_t *about, const char *key, json_t *shared)
+{
+    json_t *value = json_object_get(about, key);
+    const struct label name = label_hash(hash_json(HASH_START, value));
+    if (!json_object_get(shared, name.text))
+        json_object_set(shared, name.text, value);
+    json_object_set(about, key, json_object_get(shared, name.text));
+}
+
 int sweep_read(const struct node *node, struct sweep_context *context, struct sweep *sweep,
                struct error *error)
 {
@@ -61,6 +71,9 @@ int sweep_read(const struct node *node, struct sweep_context *context, struct sw
         return -1;
     json_object_set_new(sweep->about, "axes", describe_axes(&sweep->grid));
     set_flag(sweep->about, "kept", false);
+    share_member(sweep->about, "axes", context->shared);
+    share_member(sweep->about, "metrics", context->shared);
+    share_member(sweep->about, "measure", context->shared);
     return 0;
 }
 

@@ -20,6 +20,7 @@ struct sweep_context {
     const struct catalog *catalog;
     const char *cwd;
     struct budget budget;
+    json_t *shared; /* an object, empty at first */
 };
 
 /* Free the sweep even if this fails. */
