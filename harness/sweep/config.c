@@ -9,9 +9,27 @@
 #include "util/fs.h"
 #include "util/hostlist.h"
 #include "util/mem.h"
+#include "util/suggest.h"
 
 #define AXIS_PREFIX "axes."
 #define SWEEPS_EXAMPLE "sweeps = ( { experiment = \"vector_add\"; size = \"64MiB\"; } );"
+
+static int refuse_aimless(const struct node *sweep, struct error *error)
+{
+    AUTO_WORDS names = {0};
+    for (size_t i = 0; i < sweep->count; i++)
+        words_add(&names, sweep->children[i].name);
+    static const char *const aims[] = {"experiment", "command"};
+    for (size_t i = 0; i < COUNT_OF(aims); i++) {
+        const char *typed = suggest_nearest(aims[i], &names);
+        if (typed)
+            return fail_at(error, node_find(sweep, typed)->place,
+                           "a sweep has no setting \"%s\"; did you mean \"%s\"?", typed, aims[i]);
+    }
+    return fail_at(
+        error, sweep->place,
+        "this sweep has neither experiment nor command; add one (`gpusweep list` names the experiments)");
+}
 
 static int check_sweep(const struct node *sweep, struct config *config, struct error *error)
 {
@@ -21,9 +39,7 @@ static int check_sweep(const struct node *sweep, struct config *config, struct e
     if (experiment && command)
         return fail_at(error, command->place, "a sweep has experiment or command, not both; make two sweeps");
     if (!experiment && !command)
-        return fail_at(error, sweep->place,
-                       "this sweep has neither experiment nor command; add one (`gpusweep list` names the "
-                       "experiments)");
+        return refuse_aimless(sweep, error);
     config->has_experiments = config->has_experiments || experiment;
     return 0;
 }

@@ -59,6 +59,8 @@ int directive_check_option(const char *option, struct error *error)
         return fail(error,
                     "\"%s\" is not an sbatch option; write each as one string, as in \"--account=abc\"",
                     option);
+    if (strstr(option, " --") && !starts_with(option, "--comment"))
+        return fail(error, "\"%s\" holds more than one option; write a list, with a string for each", option);
     for (size_t i = 0; i < COUNT_OF(owned_options); i++)
         if (spells(option, &owned_options[i]))
             return fail(error, "\"%s\" cannot be given, because gpusweep decides --%s; %s", option,

@@ -216,6 +216,9 @@ static int add_bare_value(struct pass *pass, char *word, struct place place)
                        "the leading zero in %s is ambiguous; write numbers in decimal, with no separators, "
                        "and text in double quotes",
                        word);
+    if (isdigit((unsigned char)*word) && (strchr(word, '*') || strstr(word, "..")))
+        return fail_at(pass->error, place,
+                       "%s is not a number; write it out, or give a range as { from = 1; to = 8; }", word);
     return fail_at(pass->error, place, "%s is not a number; put text in double quotes, as in \"%s\"", word,
                    word);
 }

@@ -165,8 +165,12 @@ static int add_scalar(struct values *values, const struct node *node, const json
         return 0;
     }
     int64_t whole;
-    if ((is_kind(spec, "size") ? parse_bytes : parse_integer)(node->text, &whole, error) < 0)
+    if ((is_kind(spec, "size") ? parse_bytes : parse_integer)(node->text, &whole, error) < 0) {
+        if (!strchr(error->text, ';'))
+            error_set(error, "%s; write one such as %s", error->text,
+                      is_kind(spec, "size") ? "\"64MiB\" or \"50%\"" : "16 or 1e6, with no unit");
         return node_blame(node, error);
+    }
     return add_whole(values, whole, node, spec, error);
 }
 

@@ -25,20 +25,27 @@ static size_t distance(const char *a, const char *b)
     return cost[rows][columns];
 }
 
-int suggest(struct error *error, const char *typed, const struct words *known)
+const char *suggest_nearest(const char *typed, const struct words *known)
 {
     const char *best = NULL;
     size_t least = (strlen(typed) + 1) / 3 + 1;
-    AUTO_TEXT all = {0};
     for (size_t i = 0; i < known->count; i++) {
         size_t edits = distance(typed, known->items[i]);
         if (edits < least) {
             least = edits;
             best = known->items[i];
         }
-        text_add_item(&all, ", ", known->items[i]);
     }
+    return best;
+}
+
+int suggest(struct error *error, const char *typed, const struct words *known)
+{
+    const char *best = suggest_nearest(typed, known);
     if (best)
         return fail(error, "%s; did you mean \"%s\"?", error->text, best);
+    AUTO_TEXT all = {0};
+    for (size_t i = 0; i < known->count; i++)
+        text_add_item(&all, ", ", known->items[i]);
     return known->count ? fail(error, "%s; choose from %s", error->text, text_get(&all)) : -1;
 }

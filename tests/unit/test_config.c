@@ -117,6 +117,7 @@ static void what_sbatch_cannot_carry_is_named(void **state)
     assert_refused(SWEEP "slurm = { options = [\"--comment=\\x1b\"]; };", "", "control character");
     assert_refused(SWEEP, "slurm.log=a/b", "slurm.log: \"a/b\" is a path");
     assert_refused(SWEEP, "slurm.options=[-A,abc]", "\"abc\" is not an sbatch option");
+    assert_refused(SWEEP "slurm = { options = \"--qos=a --time=5\"; };", "", "more than one option");
     assert_refused(SWEEP, "slurm.options=--time=5", "use slurm.time");
     assert_refused(SWEEP, "slurm.options=--part=x", "use slurm.partition");
     assert_refused(SWEEP, "slurm.options=-c4", "use slurm.cpus");
@@ -141,6 +142,8 @@ static void misplaced_names_get_a_hint(void **state)
     assert_refused(SWEEP, "blok=1", "did you mean \"block\"?");
     assert_refused(SWEEP, "block", "is not KEY=VALUE");
     assert_refused(SWEEP, "block=[1];n=2", "more than one value");
+    assert_refused("sweeps = ({ comand = \"a\"; });", "", "did you mean \"command\"?");
+    assert_refused(SWEEP, "n=1M", "n: \"1M\" is not a whole number; write one such as");
     assert_refused("sweep = ();", "", "did you mean \"sweeps\"?");
     assert_refused("name = \"a\";", "", "t.cfg: there are no sweeps");
     assert_refused("sweeps = (\n{ n = 1; });", "", "t.cfg:2: this sweep has neither experiment nor command");

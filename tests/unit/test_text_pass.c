@@ -62,6 +62,7 @@ static void numbers_stay_as_written(void **state)
     refuses("a = 1,500;", "the comma in 1,500 is ambiguous");
     refuses("a = 4GiB;", "as in \"4GiB\"");
     refuses("a = 4 GiB;", "as in \"4 GiB\"");
+    refuses("a = 1..8;", "give a range as");
     refuses("a = 0b11;", "not a number");
 }
 
