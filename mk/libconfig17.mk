@@ -1,4 +1,4 @@
-# `make test-libconfig-1.7` runs the config tests on a driver linked with conda-forge's libconfig 1.7, which
+# `make test-libconfig17` runs the config tests on a driver linked with conda-forge's libconfig 1.7, which
 # it first fetches into .deps/. `make test` covers the system's version.
 
 CONDA ?= $(firstword $(shell command -v micromamba || command -v mamba || command -v conda))
@@ -23,8 +23,8 @@ $(BUILD17)/bin/gpusweep $(BUILD17)/bin/test_text_pass:
 	@mkdir -p $(@D)
 	$(CC) $(SANITIZERS) $(LDFLAGS) $^ $(TEST_LIBS) $(filter-out -lconfig,$(DRIVER_LIBS)) -o $@
 
-.PHONY: test-libconfig-1.7
-test-libconfig-1.7: $(BUILD17)/bin/gpusweep $(BUILD17)/bin/test_text_pass runners data
+.PHONY: test-libconfig17
+test-libconfig17: $(BUILD17)/bin/gpusweep $(BUILD17)/bin/test_text_pass runners data
 	ln -sfn ../libexec $(BUILD17)/libexec
 	ln -sfn ../share $(BUILD17)/share
 	$(BUILD17)/bin/test_text_pass

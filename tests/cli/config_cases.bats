@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# Each file in tests/cases/ gives the result that expected.tsv lists. `make test-libconfig-1.7` runs this too.
+# Each file in tests/cases/ gives the result that expected.tsv lists. `make test-libconfig17` runs this too.
 load ../common
 
 plan_case() {
