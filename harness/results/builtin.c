@@ -101,23 +101,23 @@ GETTER(share_used_or_requested)
 }
 
 #define FIELD(name) .field = offsetof(struct point_record, name)
-#define STATISTIC(series, name) UNITS_SECONDS, VALUE_REAL, real_field, FIELD(of[SERIES_##series].name)
-#define RATE(work, series) VALUE_REAL, rate, .member = (work), FIELD(of[SERIES_##series].median)
+#define STATISTIC(series, name) UNITS_SECONDS, VALUE_REAL, .get = real_field, FIELD(of[SERIES_##series].name)
+#define RATE(work, series) VALUE_REAL, .get = rate, .member = (work), FIELD(of[SERIES_##series].median)
 
 const struct builtin builtins[] = {
-    {"point_id", "", VALUE_TEXT, from_plan, .member = "id"},
-    {"repeat", "", VALUE_INTEGER, from_plan, .member = "repeat", .total = true},
-    {"experiment", "", VALUE_TEXT, from_sweep, .member = "experiment"},
-    {"backend", "", VALUE_TEXT, from_sweep, .member = "backend"},
+    {"point_id", "", VALUE_TEXT, .get = from_plan, .member = "id"},
+    {"repeat", "", VALUE_INTEGER, .get = from_plan, .member = "repeat", .total = true},
+    {"experiment", "", VALUE_TEXT, .get = from_sweep, .member = "experiment"},
+    {"backend", "", VALUE_TEXT, .get = from_sweep, .member = "backend"},
 
-    {"size_requested", "", VALUE_TEXT, text_field, FIELD(size_requested)},
-    {"size_share", "", VALUE_REAL, share_used_or_requested, .member = "size_share"},
-    {"status", "", VALUE_TEXT, status_text, .member = NULL},
-    {"reason", "", VALUE_TEXT, text_field, FIELD(reason)},
-    {"verified", "", VALUE_INTEGER, from_end, .member = "verified"},
-    {"precise", "", VALUE_INTEGER, from_end_if_ok, .member = "precise"},
-    {"bytes", UNITS_BYTES, VALUE_INTEGER, amount, .member = "bytes"},
-    {"flops", "FLOP", VALUE_REAL, amount, .member = "flops"},
+    {"size_requested", "", VALUE_TEXT, .get = text_field, FIELD(size_requested)},
+    {"size_share", "", VALUE_REAL, .get = share_used_or_requested, .member = "size_share"},
+    {"status", "", VALUE_TEXT, .get = status_text, .member = NULL},
+    {"reason", "", VALUE_TEXT, .get = text_field, FIELD(reason)},
+    {"verified", "", VALUE_INTEGER, .get = from_end, .member = "verified"},
+    {"precise", "", VALUE_INTEGER, .get = from_end_if_ok, .member = "precise"},
+    {"bytes", UNITS_BYTES, VALUE_INTEGER, .get = amount, .member = "bytes"},
+    {"flops", "FLOP", VALUE_REAL, .get = amount, .member = "flops"},
     {"time_median", STATISTIC(TIME, median)},
     {"time_mean", STATISTIC(TIME, mean)},
     {"time_min", STATISTIC(TIME, min)},
@@ -134,16 +134,16 @@ const struct builtin builtins[] = {
     {"gflops", "GFLOP/s", RATE("flops", TIME)},
     {"kernel_bandwidth", "GB/s", RATE("bytes", KERNEL)},
     {"kernel_gflops", "GFLOP/s", RATE("flops", KERNEL)},
-    {"node", "", VALUE_TEXT, node_used_or_planned, .member = "node"},
-    {"gpu", "", VALUE_TEXT, from_attempt, .member = "gpu"},
-    {"job", "", VALUE_TEXT, from_attempt, .member = "job"},
-    {"sample_start", "", VALUE_INTEGER, integer_field, FIELD(sample_start), .total = true},
-    {"sample_count", "", VALUE_INTEGER, integer_field, FIELD(sample_count), .total = true},
-    {"job_row", "", VALUE_INTEGER, integer_field, FIELD(job_row)},
-    {"sweep", "", VALUE_INTEGER, from_plan, .member = "sweep", .total = true},
-    {"kept", "", VALUE_INTEGER, sweep_flag, .member = "kept", .total = true},
-    {"gpu_memory_limit", UNITS_BYTES, VALUE_INTEGER, sweep_limit, .member = "gpu_memory_limit"},
-    {"derived", "", VALUE_TEXT, text_field, FIELD(derived)},
+    {"node", "", VALUE_TEXT, .get = node_used_or_planned, .member = "node"},
+    {"gpu", "", VALUE_TEXT, .get = from_attempt, .member = "gpu"},
+    {"job", "", VALUE_TEXT, .get = from_attempt, .member = "job"},
+    {"sample_start", "", VALUE_INTEGER, .get = integer_field, FIELD(sample_start), .total = true},
+    {"sample_count", "", VALUE_INTEGER, .get = integer_field, FIELD(sample_count), .total = true},
+    {"job_row", "", VALUE_INTEGER, .get = integer_field, FIELD(job_row)},
+    {"sweep", "", VALUE_INTEGER, .get = from_plan, .member = "sweep", .total = true},
+    {"kept", "", VALUE_INTEGER, .get = sweep_flag, .member = "kept", .total = true},
+    {"gpu_memory_limit", UNITS_BYTES, VALUE_INTEGER, .get = sweep_limit, .member = "gpu_memory_limit"},
+    {"derived", "", VALUE_TEXT, .get = text_field, FIELD(derived)},
 };
 
 const size_t builtin_count = COUNT_OF(builtins);

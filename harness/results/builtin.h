@@ -21,10 +21,10 @@ struct point_record {
 struct builtin {
     const char *name, *units;
     enum value_type type;
+    bool total; /* every row has a value */
     struct value (*get)(const struct point_record *record, const struct builtin *column);
     const char *member; /* the JSON member that `get` reads, if it reads one */
     size_t field;       /* likewise, an offset into the record */
-    bool total;
 };
 
 /* The axes stand after this many. */

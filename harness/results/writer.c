@@ -1,7 +1,9 @@
 #include "results/writer.h"
 
+#include <dirent.h>
 #include <hdf5_hl.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -14,6 +16,8 @@
 
 /* Samples held between writes, and the size of a chunk. */
 enum { BLOCK = 32768 };
+/* What fs_draft_name puts after a name, and when such a file is taken for abandoned. */
+enum { DRAFT_DIGITS = 8, ABANDONED_SECONDS = 3600 };
 /* The streams of /samples are its series and, last, its dimension scale. */
 enum { SCALE_STREAM = STORED_SERIES, STREAM_COUNT };
 
@@ -77,6 +81,25 @@ static int create_file(struct writer *writer, const struct file_about *about)
     return failed ? -1 : 0;
 }
 
+/* A writer that was killed leaves its draft, hidden and perhaps large. A live one touches its own often. */
+static void remove_abandoned_drafts(const char *path)
+{
+    AUTO_FREE char *folder_name = path_folder(path);
+    AUTO_FREE char *prefix = xformat(".%s.", path_base(path));
+    DIR *folder = opendir(folder_name);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));) {
+        const char *tail = starts_with(entry->d_name, prefix) ? entry->d_name + strlen(prefix) : "";
+        struct stat status;
+        if (strlen(tail) == DRAFT_DIGITS && strspn(tail, "0123456789abcdef") == DRAFT_DIGITS &&
+            fstatat(dirfd(folder), entry->d_name, &status, 0) == 0 &&
+            clock_wall() - (double)status.st_mtime > ABANDONED_SECONDS)
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    closedir(folder);
+}
+
 struct writer *writer_create(const char *path, const struct file_about *about, struct error *error)
 {
     struct stat existing;
@@ -85,6 +108,7 @@ struct writer *writer_create(const char *path, const struct file_about *about, s
                   S_ISDIR(existing.st_mode) ? "a folder" : "a device or a pipe");
         return NULL;
     }
+    remove_abandoned_drafts(path);
     struct writer *writer = xcalloc(1, sizeof *writer);
     writer->path = xstrdup(path);
     writer->draft = fs_draft_name(path);
@@ -115,7 +139,8 @@ static hid_t create_dataset(hid_t group, const char *name, enum value_type type,
         H5Pset_fletcher32(creation);
     if (checked || storage == STORAGE_GROWING) {
         H5Pset_chunk(creation, 1, &chunk);
-        /* Without a cache, a full disk shows at the write that met it. */
+        /* With no cache and no filling, cells go straight to disk, and a full one shows at once. */
+        H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
         H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
     }
     return H5Dcreate2(group, name, stored, space, naming, creation, access);

@@ -173,6 +173,14 @@ with h5py.File("a/results.h5", "r+") as held:
     done
 }
 
+@test "the draft of a collect that was killed is removed, and a live one's is not" {
+    simulated_run a
+    touch -d '2 hours ago' a/.results.h5.0123abcd a/.results.h5.personal
+    touch a/.results.h5.4567abcd
+    run -1 gpusweep collect a
+    equal "$(cd a && echo .results*)" ".results.h5.4567abcd .results.h5.personal"
+}
+
 @test "results outlive the loss of their journals or their plan" {
     simulated_run a
     gpusweep show a

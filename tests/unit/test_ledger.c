@@ -45,8 +45,8 @@ static void append_end(const char *dir, const char *attempt, const char *status,
 static void check_result(struct following *all_along, const char *dir, enum status status, int at)
 {
     AUTO_FOLLOWING fresh = {0};
-    struct ledger *ledgers[] = {refresh(all_along, dir), refresh(&fresh, dir)};
-    for (size_t i = 0; i < COUNT_OF(ledgers); i++) {
+    struct ledger *ledgers[2] = {refresh(all_along, dir), refresh(&fresh, dir)};
+    for (size_t i = 0; i < 2; i++) {
         struct error error;
         assert_int_equal(ledgers[i]->entries[0].status, status);
         json_auto_t *line = ledger_result(ledgers[i], 0, NULL, &error);
