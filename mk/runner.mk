@@ -50,6 +50,8 @@ CUDA_LIBRARY_DIRS := $(abspath $(filter-out %/stubs,$(patsubst -L%,%,$(filter -L
 CUDA_BUILD := cuda $(CUDA_RELEASE) ($(if $(CUDA_ARCH),$(CUDA_ARCH:%=sm_%),all major architectures))
 CUDA_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,$(CUDA_PATHS))) -DCUDA_BUILD='"$(CUDA_BUILD)"'
 CUDA_LIBS := $(CUDA_LIBRARY_DIRS:%=-L%) -lcudart_static -ldl -lrt -lpthread
+# The static runtime defines every CUDA call; the map shows which of them our objects make.
+link_cuda_runner = $(link_runner) $(CUDA_LIBS) -Wl,--cref,-Map=$(OBJ)/$(@F).map
 
 comma := ,
 CUDA_TARGETS := $(if $(CUDA_ARCH),$(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch)$(comma)code=sm_$(arch)),-arch=all-major)
@@ -83,7 +85,7 @@ $(OBJ)/%.cuda.o: %.cu $(OBJ)/cuda.setting
 runners: $(if $(SANITIZE),,$(LIBEXEC)/runner-cuda)
 $(LIBEXEC)/runner-cuda: $(CUDA_RUNNER) $(MANAGED) $(OBJ)/managed.setting
 	@mkdir -p $(@D)
-	$(link_runner) $(CUDA_LIBS)
+	$(link_cuda_runner)
 endif
 
 -include mk/runner-tests.mk

@@ -1,0 +1,34 @@
+/* A double of the CUDA runtime. Memory is the host's, work happens as it is queued, and calls are logged. */
+#ifndef TESTS_RUNNER_FAKE_CUDA_H
+#define TESTS_RUNNER_FAKE_CUDA_H
+
+#include <cuda_runtime_api.h>
+
+#include "experiment.h"
+#include "util/text.h"
+
+struct fake_cuda {
+    /* The card, and how it misbehaves. */
+    size_t memory, taken_by_others;
+    bool pages_on_demand;
+    int driver;
+    cudaError_t opening;
+    const char *failing_call; /* the first word of its line in the log */
+    cudaError_t failure;
+
+    /* A line a call. Blocks are named by kind and by place among the live ones of that kind (device0,
+     * pinned1, managed2), with "+OFFSET" inside one; streams are s0, s1, ... */
+    struct words log;
+    size_t most_device_bytes, free_at_managed_allocation;
+    int live_objects; /* blocks, streams and events */
+};
+
+extern struct fake_cuda fake;
+
+void fake_reset(void);
+/* Logs a launch, with the first array that it was given. */
+cudaError_t fake_kernel(const struct chunk *chunk);
+/* The logged calls whose first word is among `words`, joined by "; ". Valid until the next call. */
+const char *fake_calls(const char *words);
+
+#endif
