@@ -66,14 +66,14 @@ enum ending ending_judge(const struct run *run, struct launch *launch, size_t ta
     const struct attempt *attempt = ledger_last_attempt(run->ledger, launch->batch.number, (int)task);
     const char *why = attempt ? get_text(attempt->stop, "why", "") : "";
     const bool queued = launch_is_slurm(launch), progress = made_progress(run, attempt);
+    const bool pinned = *get_text(launch->batch.about, "node", "");
     if (same(why, STOP_DONE))
         return ENDING_DONE;
     AUTO_FREE char *name = launch_task_name(launch, task);
     if (same(why, STOP_BAD_DEVICE)) {
         text_addf(story, "%s stopped, because the GPU of %s cannot be used: %s", name,
                   get_text(attempt->facts, "node", "its node"), get_text(attempt->stop, "reason", ""));
-        const bool can_move = queued && !*get_text(launch->batch.about, "node", "");
-        return progress && can_move ? ENDING_CUT_SHORT : ENDING_STUCK;
+        return progress && queued && !pinned ? ENDING_CUT_SHORT : ENDING_STUCK;
     }
     if (same(why, STOP_TROUBLE)) {
         text_addf(story, "%s stopped: %s", name, get_text(attempt->stop, "reason", ""));
@@ -96,7 +96,8 @@ enum ending ending_judge(const struct run *run, struct launch *launch, size_t ta
     if (same(why, STOP_TERMINATED) && (same(state, "FAILED") || same(state, "COMPLETED")))
         cause = NULL;
     text_addf(story, "%s %s", name, cause ? cause : "ended early, for a cause that is not known");
-    if (cause && progress)
+    /* Pinned to a node that is lost, another job would wait for ever. */
+    if (cause && progress && !(pinned && same(state, "NODE_FAIL")))
         return ENDING_CUT_SHORT;
     if (!progress)
         text_add(story, ", with no point finished");

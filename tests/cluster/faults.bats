@@ -1,6 +1,7 @@
 #!/usr/bin/env bats
 # Cancels, lost nodes, broken GPUs and suspended jobs.
 # shellcheck disable=SC2016 # scripts are quoted on purpose
+export EXTRA=ReturnToService=0
 load cluster
 
 # watch_held [OPTION...]: leaves a driver watching a job that is stuck at point 3.
