@@ -13,9 +13,10 @@ VERSION := $(shell cat VERSION)
 
 include mk/toolchain.mk
 include mk/driver.mk
--include mk/runner.mk
--include mk/fuzz.mk
--include mk/libconfig17.mk
+include mk/runner.mk
+include mk/job-tests.mk
+include mk/fuzz.mk
+include mk/libconfig17.mk
 include mk/lint.mk
 include mk/install.mk
 

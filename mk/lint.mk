@@ -5,7 +5,7 @@
 files_named = $(sort $(shell find $(wildcard analysis harness kernels tests) -type f \( $(1) \)))
 FORMATTED = $(call files_named,-name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(bash|bats|sh)' .ci scripts tests jobs --exclude='*.in') \
-	$(call files_named,-name '*.bash') packaging/completion.bash jobs/modules.sh.in
+	$(call files_named,-name '*.bash') packaging/completion.bash
 PYTHON_SOURCE = $(filter-out tests/%,$(call files_named,-name '*.py'))
 PYTHON ?= $(or $(wildcard .deps/venv/bin/python),python3)
 
@@ -22,7 +22,8 @@ lint-format:
 	clang-format --dry-run --Werror $(FORMATTED)
 
 lint-shell:
-	shellcheck -x $(sort $(SHELL_FILES))
+	shellcheck -x $(sort $(SHELL_FILES)) jobs/example.sbatch
+	shellcheck -s bash jobs/modules.sh.in
 
 lint-python:
 	$(PYTHON) -m ruff check -q .

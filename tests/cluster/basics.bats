@@ -112,7 +112,7 @@ CONFIG
     for folder in locked unlocked; do
         gpusweep plan s.cfg -o $folder
         [[ $folder == locked ]] || { rm unlocked/.lock && mkdir unlocked/.lock; }
-        FIRST_JOB=$(newest_job)
+        count_submissions_from_here
         drivers=()
         for _ in 1 2 3 4; do
             gpusweep resume $folder --detach 3>&- &

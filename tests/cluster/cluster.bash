@@ -35,7 +35,7 @@ setup() {
     mkdir wrappers
     export SLURM_CONF=$CLUSTER/slurm.conf MODULEPATH=$CLUSTER/modules PATH=$PWD/wrappers:$PATH
     unset LOADEDMODULES _LMFILES_
-    FIRST_JOB=$(newest_job)
+    count_submissions_from_here
 }
 
 teardown() {
@@ -49,6 +49,7 @@ teardown() {
 
 queue_is_empty() { [[ -z $(squeue -h) ]]; }
 newest_job() { (echo 0 && squeue -h -t all -o %A) | sort -n | tail -n 1; }
+count_submissions_from_here() { FIRST_JOB=$(newest_job); }
 # How many times this test has submitted, an array counting once.
 submissions() { squeue -h -t all -o %F | sort -un | awk -v first="$FIRST_JOB" '$1 > first' | wc -l; }
 

@@ -93,3 +93,27 @@ driver_exits() {
     contains "$output" "slurm.setup failed at: false"
     equal "$(submissions)" 1
 }
+
+@test "a node whose GPU breaks is named and avoided, and its points are measured elsewhere" {
+    cat >s.cfg <<CONFIG
+runner = "$BUILD/test/runner-breakable-cpu";
+measure = { samples = 1; };
+sweeps = ( { experiment = "faulty"; n = [ 10, 20 ]; variant = [ "correct", "kills_context" ]; } );
+CONFIG
+    touch fragile-node1
+    # Left to itself, SLURM would pick node1 both times.
+    scontrol update NodeName=node2 Weight=100
+    run -1 gpusweep run s.cfg --backend cpu -o r
+    contains "$output" "the GPU of node1 cannot be used"
+    grep -qx '#SBATCH --exclude=node1' r/jobs/002.sbatch
+    equal "$(query r 'map(.node + " " + .status)')" '["node1 ok","node2 failed","node2 ok","node2 failed"]'
+}
+
+@test "cuda on a node without a GPU names the cause, and never falls back" {
+    [[ -x $BUILD/libexec/gpusweep/runner-cuda || -n ${CI-} ]] || skip "built without nvcc"
+    echo 'slurm = { srun = false; setup = [ "export CUDA_VISIBLE_DEVICES=" ]; };
+          sweeps = ( { experiment = "vector_add"; n = 10; } );' >s.cfg
+    run -1 gpusweep run s.cfg -o r
+    [[ $output =~ cannot\ be\ used:.*(driver|GPU) ]]
+    equal "$(submissions) $(query r 'map([.backend, .status])')" '1 [["cuda","missing"]]'
+}

@@ -5,7 +5,7 @@ load cluster
 
 install_and_use() { # SOURCE
     local place=$CLUSTER/$BATS_TEST_NUMBER as_user=()
-    [[ ! -d $ROOT/.deps/env ]] || { mkdir "$1/.deps" && cp -al "$ROOT/.deps/env" "$1/.deps" 2>/dev/null || cp -a "$ROOT/.deps/env" "$1/.deps"; }
+    if [[ -d $ROOT/.deps/env ]]; then mkdir "$1/.deps" && cp -a "$ROOT/.deps/env" "$1/.deps"; fi
     make -s -C "$1" install NVCC= CFLAGS=-O0 CXXFLAGS=-O0 DESTDIR="$place/stage" PREFIX=/opt/gpusweep
     rm -rf "$1"
     mv "$place/stage/opt/gpusweep" "$place/moved"
