@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#undef fail
 
 #include "launch/pack.h"
 #include "launch/slurm.h"
