@@ -33,7 +33,9 @@ SITE = {
         }
     ]
 }
-NOTHING = 'sweeps = ( { command = [ "true", "{i}" ]; axes = { i = { from = 1; to = 48; }; }; } );'
+# Each side runs the payload once a point.
+NOTHING = """measure = { samples = 1; warmup = 0; };
+sweeps = ( { command = [ "true", "{i}" ]; axes = { i = { from = 1; to = 48; }; }; } );"""
 MANY = """sweeps = ( { experiment = "vector_add"; n = { from = 1; to = 12500; };
                        memory = [ "pageable", "pinned" ]; streams = [ 1, 2, 4, 8 ]; } );"""
 
