@@ -7,8 +7,7 @@
 #include "experiment.h"
 #ifdef __CUDACC__
 #include "experiments/cublas.h"
-#include "experiments/matmul/registers.h"
-#include "experiments/matmul/tensor.h"
+#include "experiments/matmul/tuned.h"
 #else
 #include "experiments/matmul/host.h"
 #endif
@@ -259,35 +258,12 @@ int run_tiled(const chunk *work, error *)
     });
 }
 
-using large_tile = registers::shape<128, 128, 8, 8, 8, 2>;
-using small_tile = registers::shape<64, 64, 16, 4, 8, 2>;
-using tensor_tile = tensor::shape<128, 64, 64, 32, 3, 2>;
-
-void launch_tuned(const product<int32_t> &p, const device *, cudaStream_t stream)
-{
-    registers::launch<small_tile>(p, stream);
-}
-
-void launch_tuned(const product<float> &p, const device *card, cudaStream_t stream)
-{
-    if (p.tiles(large_tile::rows, large_tile::columns) >= card->processors)
-        registers::launch<large_tile>(p, stream);
-    else
-        registers::launch<small_tile>(p, stream);
-}
-
-void launch_tuned(const product<double> &p, const device *, cudaStream_t stream)
-{
-    if (!tensor::launch<tensor_tile>(p, stream))
-        registers::launch<small_tile>(p, stream);
-}
-
 int run_tuned(const chunk *work, error *)
 {
     const problem *p = work->problem;
     with_type(p->type, [&](auto zero) {
         if (p->block == UNSET)
-            launch_tuned(product_of<decltype(zero)>(work), p->device, stream_of(work));
+            tuned::launch(product_of<decltype(zero)>(work), p->device, stream_of(work));
         else
             registers::launch_with_edge(product_of<decltype(zero)>(work), p->block, stream_of(work));
     });
@@ -315,7 +291,7 @@ int admit_on_backend(const problem *p, error *why)
     if (p->variant == CUBLAS)
         return p->type == TYPE_I32 ? experiment_fail(why, "cuBLAS has no product of i32 matrices")
                                    : cublas::load(why);
-    int64_t edge = p->block == UNSET ? small_tile::rows : p->block;
+    int64_t edge = p->block == UNSET ? tuned::small_tile::rows : p->block;
     if (divide_up(p->chunk, edge) * divide_up(p->n, edge) > INT32_MAX)
         return experiment_fail(why, "that takes more blocks than a grid can have; use a larger block");
     return 0;

@@ -267,14 +267,13 @@ int run_shared(const chunk *work, error *)
     });
 }
 
+/* As many blocks as are resident at once: each further one would pay for its tree and its atomic. */
 int run_tuned(const chunk *work, error *)
 {
-    constexpr int waves = 4;
     const problem *p = work->problem;
     int64_t block = p->block, resident = std::clamp<int64_t>(p->device->threads_per_processor / block, 1, 32);
     int64_t needed = divide_up(work->count * type_size(p->type), 16 * packs_in_flight * block);
-    unsigned grid =
-        grid_or(p, std::min({needed, waves * resident * p->device->processors, most_default_blocks}));
+    unsigned grid = grid_or(p, std::min({needed, resident * p->device->processors, most_default_blocks}));
     return with_operation(work, [&](auto op, auto values, auto result) {
         auto room = (meeting<typename decltype(op)::element> *)work->data[ROOM];
         reduce_tuned<<<grid, block, 0, stream_of(work)>>>(op, values, work->count, room, result);
@@ -361,7 +360,7 @@ const experiment reduce = {
     .n = {.help = "elements in the array", .min = 1, .max = INT64_C(1) << 38, .preset = 1 << 20},
     .own_axes = {{.name = "op", .help = "what to compute", .choices = "sum max"}},
     .variants = {{"shared", run_shared, ANY_GRID, 256, 2},
-                 {"tuned", run_tuned, ANY_GRID, 256},
+                 {"tuned", run_tuned, ANY_GRID, 512},
                  {"cub", DEVICE_ONLY(run_cub), LIBRARY},
                  {"thrust", DEVICE_ONLY(run_thrust), LIBRARY | BLOCKS_HOST},
                  {"host", run_host, ON_HOST}},

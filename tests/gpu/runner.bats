@@ -69,7 +69,7 @@ skip_if_too_large() {
 @test "matmul: tuned at awkward shapes, and with a given edge" {
     {
         requests matmul "{$TYPES, m: [1, 63, 129, 2050], k: [1, 4, 17, 100], n: [1, 4, 130, 2052]}"
-        requests matmul "{$TYPES, n: [1024, 3001]}"
+        requests matmul "{$TYPES, n: [1023, 1024, 2047, 2048, 3001]}"
         requests matmul "{$TYPES, m: 3, k: 1000003, n: 4}"
         requests matmul "{$TYPES, m: 167, k: 45, n: 183, block: [1, range(8; 33)]}"
         requests matmul "{m: 1000003, k: 3, n: 5, $TEACHING, block: 8}"
@@ -174,7 +174,7 @@ odd_sizes() {
     requests vector_add "{n: 1021, init: [\"device\", \"fused\"], $ADDS}" "$once"
     requests matmul "{m: 37, k: 21, n: 35, layout: [\"flat\", \"row_pointers\"], $modes, $TEACHING, block: [8, 13]}" "$once"
     requests matmul "{$TYPES, m: 67, k: [21, 52], n: [35, 68], $modes}" "$once"
-    requests matmul "{type: [\"f32\", \"f64\"], m: 1601, k: [19, 20], n: 1604}" "$once"
+    requests matmul "{type: [\"f32\", \"f64\"], m: [1001, 2001], k: [19, 20], n: 2004}" "$once"
     requests matmul "{$TYPES, m: 67, k: 21, n: 35, block: 9}" "$once"
     requests reduce "{$TYPES, n: [1, 10007], $modes, variant: [\"shared\", \"tuned\"], block: [64, 100]}" "$once"
     requests latency '{n: 77, space: ["local", "shared", "constant", "texture", "global"]}' "$once"

@@ -9,50 +9,51 @@
 
 static json_int_t allocations, frees, prefetches, advices, attachments;
 
-cudaError_t stand_in_allocate(void **data, size_t bytes, unsigned flags)
+cudaError_t stand_in_allocate(void **devPtr, size_t size, unsigned flags)
 {
     (void)flags;
-    cudaError_t status = cudaHostAlloc(data, bytes, cudaHostAllocMapped);
+    cudaError_t status = cudaHostAlloc(devPtr, size, cudaHostAllocMapped);
     if (status == cudaSuccess) {
-        memset(*data, 0, bytes); /* as new pages are */
+        memset(*devPtr, 0, size); /* as new pages are */
         allocations++;
     }
     return status;
 }
 
-cudaError_t stand_in_free(void *data)
+cudaError_t stand_in_free(void *devPtr)
 {
     frees++;
-    return cudaFreeHost(data);
+    return cudaFreeHost(devPtr);
 }
 
 #if CUDART_VERSION >= 13000
 typedef struct cudaMemLocation place;
 
-cudaError_t stand_in_prefetch(const void *data, size_t bytes, place to, unsigned flags, cudaStream_t stream)
+cudaError_t stand_in_prefetch(const void *devPtr, size_t count, place location, unsigned flags,
+                              cudaStream_t stream)
 {
     (void)flags;
 #else
 typedef int place;
 
-cudaError_t stand_in_prefetch(const void *data, size_t bytes, place to, cudaStream_t stream)
+cudaError_t stand_in_prefetch(const void *devPtr, size_t count, place location, cudaStream_t stream)
 {
 #endif
-    (void)data, (void)bytes, (void)to, (void)stream;
+    (void)devPtr, (void)count, (void)location, (void)stream;
     prefetches++;
     return cudaSuccess;
 }
 
-cudaError_t stand_in_advise(const void *data, size_t bytes, enum cudaMemoryAdvise advice, place about)
+cudaError_t stand_in_advise(const void *devPtr, size_t count, enum cudaMemoryAdvise advice, place location)
 {
-    (void)data, (void)bytes, (void)advice, (void)about;
+    (void)devPtr, (void)count, (void)advice, (void)location;
     advices++;
     return cudaSuccess;
 }
 
-cudaError_t stand_in_attach(cudaStream_t stream, void *data, size_t bytes, unsigned flags)
+cudaError_t stand_in_attach(cudaStream_t stream, void *devPtr, size_t length, unsigned flags)
 {
-    (void)stream, (void)data, (void)bytes, (void)flags;
+    (void)stream, (void)devPtr, (void)length, (void)flags;
     attachments++;
     return cudaSuccess;
 }
