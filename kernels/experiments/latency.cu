@@ -112,7 +112,8 @@ struct course {
 template <typename Step>
 __device__ void walk(const course &c, Step step)
 {
-    uint32_t at = c.order.line_at(0);
+    /* Only thread 0 walks; told so, the compiler would time the warp's uniform loads, not a thread's. */
+    uint32_t at = c.order.line_at(threadIdx.x);
     uint64_t nanoseconds = 0, cycles = 0;
 #pragma unroll 1
     for (int pass = 0; pass < 2; pass++) {
