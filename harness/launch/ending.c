@@ -64,7 +64,8 @@ static bool made_progress(const struct run *run, const struct attempt *attempt)
 enum ending ending_judge(const struct run *run, struct launch *launch, size_t task, struct text *story)
 {
     const struct attempt *attempt = ledger_last_attempt(run->ledger, launch->batch.number, (int)task);
-    const char *why = attempt ? get_text(attempt->stop, "why", "") : "";
+    const json_t *stop = attempt ? attempt->stop : NULL, *facts = attempt ? attempt->facts : NULL;
+    const char *why = get_text(stop, "why", "");
     const bool queued = launch_is_slurm(launch), progress = made_progress(run, attempt);
     const bool pinned = *get_text(launch->batch.about, "node", "");
     if (same(why, STOP_DONE))
@@ -72,11 +73,11 @@ enum ending ending_judge(const struct run *run, struct launch *launch, size_t ta
     AUTO_FREE char *name = launch_task_name(launch, task);
     if (same(why, STOP_BAD_DEVICE)) {
         text_addf(story, "%s stopped, because the GPU of %s cannot be used: %s", name,
-                  get_text(attempt->facts, "node", "its node"), get_text(attempt->stop, "reason", ""));
+                  get_text(facts, "node", "its node"), get_text(stop, "reason", ""));
         return progress && queued && !pinned ? ENDING_CUT_SHORT : ENDING_STUCK;
     }
     if (same(why, STOP_TROUBLE)) {
-        text_addf(story, "%s stopped: %s", name, get_text(attempt->stop, "reason", ""));
+        text_addf(story, "%s stopped: %s", name, get_text(stop, "reason", ""));
         return ENDING_STUCK;
     }
     if (queued && !launch->cancelled)

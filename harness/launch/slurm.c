@@ -93,11 +93,11 @@ int slurm_ask(const char *command, const char *cluster, const struct words *extr
 {
     AUTO_WORDS words = {0}, argv = {0};
     words_split(&words, command, " ");
-    for (size_t i = 0; i < words.count; i++) {
+    words_add(&argv, words.items[0]);
+    if (*cluster)
+        words_addf(&argv, "--clusters=%s", cluster);
+    for (size_t i = 1; i < words.count; i++)
         words_add(&argv, words.items[i]);
-        if (i == 0 && *cluster)
-            words_addf(&argv, "--clusters=%s", cluster);
-    }
     for (size_t i = 0; extra && i < extra->count; i++)
         words_add(&argv, extra->items[i]);
     return call(&argv, NULL, NULL, answer, error);
