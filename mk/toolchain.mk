@@ -7,7 +7,7 @@ FETCHED := $(wildcard .deps/env)
 ifneq ($(FETCHED),)
 export PATH := $(PATH):$(abspath $(FETCHED))/bin:$(abspath $(FETCHED))/sbin
 PKG_CONFIG := PATH='$(PATH)' PKG_CONFIG_PATH='$(FETCHED)/lib/pkgconfig:$(PKG_CONFIG_PATH)' $(PKG_CONFIG)
-override CPPFLAGS += -idirafter $(FETCHED)/include
+override CPPFLAGS += -isystem $(FETCHED)/include
 override LDFLAGS += -L$(FETCHED)/lib -Wl,-rpath,'$$ORIGIN/../lib/gpusweep:$(abspath $(FETCHED))/lib'
 endif
 
