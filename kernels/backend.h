@@ -65,6 +65,8 @@ struct managed_backend {
     void (*release)(void *data);
     void (*prefetch)(void *data, size_t bytes, enum direction direction, void *stream);
     void (*advise)(void *data, size_t bytes, enum advice advice);
+    /* Promises that only this stream's kernels use the allocation. */
+    void (*attach)(void *data, void *stream);
 };
 
 extern const struct backend backend;

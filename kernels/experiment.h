@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* Raised whenever a struct below changes. The runner refuses an experiment built against another. */
-#define EXPERIMENT_VERSION 1
+#define EXPERIMENT_VERSION 2
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__
@@ -119,6 +119,10 @@ struct problem {
     struct buffer buffers[MOST_BUFFERS];
     double bytes, flops; /* of one launch over all items */
     double seconds;      /* roughly, for a sample whose cost these two do not show */
+    int64_t size;        /* what the axis `size` measures, if not the buffers */
+    struct {
+        int64_t device, host, managed;
+    } own_memory; /* bytes that the experiment allocates itself; they count against every limit */
 
     /* Known from `admit` on. */
     int64_t chunks;
@@ -141,9 +145,14 @@ struct chunk {
     void *
         data[MOST_BUFFERS]; /* for a sliced buffer, the address of item `first`; aligned to an element only */
     int64_t first, count;
-    bool fused;   /* this launch must write the inputs itself, from their patterns */
-    void *stream; /* a cudaStream_t */
+    bool fused;                  /* this launch must write the inputs itself, from their patterns */
+    void *stream;                /* a cudaStream_t */
+    const struct arrays *arrays; /* the runner's */
 };
+
+/* Gives own_memory.managed bytes if the managed level allows it, else NULL; managed_backend.release takes
+ * them back. `seconds` is what the allocation alone took. */
+void *experiment_allocate_managed(const struct chunk *all, double *seconds, struct error *error);
 
 /* Outputs, readable by the host. A large answer is shown to `check` in several pieces. */
 struct answer {
@@ -231,6 +240,9 @@ struct experiment {
     /* Fails unless the answer is right. It takes inputs from their patterns, and shares no arithmetic
      * with the variants. */
     int (*check)(struct answer *answer, struct error *error);
+    /* Optional. Frees what `prepare` took. It ends every admitted point, even if `prepare` failed or never
+     * ran. */
+    void (*release)(void);
 };
 
 void experiment_register(const struct experiment *experiment, int version);

@@ -33,7 +33,7 @@ static enum admission weigh_device(const struct arrays *arrays, int64_t free_mem
                   label_bytes((double)free_memory).text, remedy);
         return all + headroom < trial->problem.device->memory ? LIMITED : IMPOSSIBLE;
     }
-    if (trial->mode->home == SPACE_MANAGED &&
+    if (trial_bytes_in(trial, SPACE_MANAGED) &&
         managed_admit(arrays->gate, trial, free_memory - all, reason) < 0)
         return LIMITED;
     return ADMITTED;

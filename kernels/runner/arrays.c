@@ -80,7 +80,13 @@ struct chunk arrays_all(const struct arrays *arrays)
     struct chunk view = arrays_chunk(arrays, 0);
     view.count = trial_items_on_device(arrays->trial);
     view.stream = arrays->stream;
+    view.arrays = arrays;
     return view;
+}
+
+void *experiment_allocate_managed(const struct chunk *all, double *seconds, struct error *error)
+{
+    return managed_allocate_own(all->arrays->gate, all->arrays->trial, seconds, error);
 }
 
 static void stamp(const struct arrays *arrays, char *data, struct extent extent, uint32_t word)
@@ -309,5 +315,7 @@ int arrays_check(const struct arrays *arrays, double metrics[MOST_METRICS], stru
 
 void arrays_release(struct arrays *arrays)
 {
+    if (arrays->trial->experiment->release)
+        arrays->trial->experiment->release();
     managed_release(arrays->managed);
 }

@@ -3,6 +3,7 @@
 #include <sys/param.h>
 
 #include "runner/modes.h"
+#include "util/clock.h"
 #include "util/units.h"
 
 int managed_admit(struct managed_gate gate, const struct trial *trial, int64_t free_memory,
@@ -23,22 +24,46 @@ int managed_admit(struct managed_gate gate, const struct trial *trial, int64_t f
     return 0;
 }
 
-int managed_allocate(struct managed_gate gate, const struct trial *trial, char *arrays[MOST_BUFFERS],
-                     struct error *error)
+/* Makes every managed allocation there is. */
+static int allocate(struct managed_gate gate, const struct trial *trial, const int64_t sizes[MOST_BUFFERS],
+                    char *arrays[MOST_BUFFERS], double *seconds, struct error *error)
 {
     if (managed_admit(gate, trial, backend.free_memory(), error) < 0)
         return -1;
+    double start = clock_now();
     for (int b = 0; b < MOST_BUFFERS; b++) {
-        struct extent home = trial_home(trial, b);
-        if (home.space != SPACE_MANAGED || !home.bytes)
+        if (!sizes[b])
             continue;
-        arrays[b] = managed_backend.allocate((size_t)home.bytes);
+        arrays[b] = managed_backend.allocate((size_t)sizes[b]);
         if (!arrays[b]) {
             managed_release(arrays);
-            return fail(error, "cannot allocate %s of managed memory", label_bytes((double)home.bytes).text);
+            return fail(error, "cannot allocate %s of managed memory", label_bytes((double)sizes[b]).text);
         }
     }
+    *seconds = clock_now() - start;
     return 0;
+}
+
+int managed_allocate(struct managed_gate gate, const struct trial *trial, char *arrays[MOST_BUFFERS],
+                     struct error *error)
+{
+    int64_t sizes[MOST_BUFFERS];
+    for (int b = 0; b < MOST_BUFFERS; b++)
+        sizes[b] = trial_home(trial, b).space == SPACE_MANAGED ? trial_home(trial, b).bytes : 0;
+    double seconds;
+    return allocate(gate, trial, sizes, arrays, &seconds, error);
+}
+
+void *managed_allocate_own(struct managed_gate gate, const struct trial *trial, double *seconds,
+                           struct error *error)
+{
+    const int64_t sizes[MOST_BUFFERS] = {trial->problem.own_memory.managed};
+    char *arrays[MOST_BUFFERS] = {0};
+    if (!sizes[0])
+        error_set(error, "%s declared no managed memory of its own", trial->experiment->name);
+    else if (allocate(gate, trial, sizes, arrays, seconds, error) < 0)
+        return NULL;
+    return arrays[0];
 }
 
 void managed_release(char *arrays[MOST_BUFFERS])

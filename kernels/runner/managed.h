@@ -14,10 +14,13 @@ struct managed_gate {
  * `free_memory` bytes. */
 int managed_admit(struct managed_gate gate, const struct trial *trial, int64_t free_memory,
                   struct error *error);
-/* Makes every managed allocation there is: all of a trial's arrays, or none. It admits them afresh against
+/* Allocates all of a trial's arrays, or none. It admits them afresh against
  * what is free now, since others may have taken memory since the point began. */
 int managed_allocate(struct managed_gate gate, const struct trial *trial, char *arrays[MOST_BUFFERS],
                      struct error *error);
+/* The same for the block that the experiment declared as its own. NULL on failure. */
+void *managed_allocate_own(struct managed_gate gate, const struct trial *trial, double *seconds,
+                           struct error *error);
 void managed_release(char *arrays[MOST_BUFFERS]);
 
 #endif

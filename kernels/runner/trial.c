@@ -28,6 +28,8 @@ static int64_t declared_bytes(const struct problem *problem, enum scope scope, e
 
 static int64_t array_bytes(const struct problem *problem)
 {
+    if (problem->size)
+        return problem->size;
     return declared_bytes(problem, SLICED, IN_PLACE) * problem->items +
            declared_bytes(problem, WHOLE, IN_PLACE);
 }
@@ -78,7 +80,9 @@ static int check_combination(const struct trial *trial, struct error *error)
     const struct variant *variant = trial->variant;
     enum space home = trial->mode->home;
     if (!variant->run && !trial->experiment->sample)
-        return fail(error, "variant %s needs the cuda back end", variant->name);
+        return trial->experiment->variants[1].name
+                   ? fail(error, "variant %s needs the cuda back end", variant->name)
+                   : fail(error, "%s needs the cuda back end", trial->experiment->name);
     if (problem->init != INIT_HOST && home != SPACE_DEVICE && home != SPACE_MANAGED)
         return fail(error, "memory \"%s\" starts from inputs on the host, so init must be \"host\"",
                     trial->mode->name);
@@ -165,7 +169,11 @@ static int64_t buffer_bytes_in(const struct trial *trial, int buffer, enum space
 
 int64_t trial_bytes_in(const struct trial *trial, enum space space)
 {
-    int64_t sum = 0;
+    const struct problem *problem = &trial->problem;
+    const int64_t own[SPACE_COUNT] = {[SPACE_DEVICE] = problem->own_memory.device,
+                                      [SPACE_PINNED] = problem->own_memory.host,
+                                      [SPACE_MANAGED] = problem->own_memory.managed};
+    int64_t sum = own[space];
     for (int b = 0; b < MOST_BUFFERS; b++)
         sum += buffer_bytes_in(trial, b, space);
     return sum;
@@ -173,7 +181,7 @@ int64_t trial_bytes_in(const struct trial *trial, enum space space)
 
 int64_t trial_device_arrays(const struct trial *trial)
 {
-    int64_t sum = 0;
+    int64_t sum = trial->problem.own_memory.device;
     for (int b = 0; b < MOST_BUFFERS; b++)
         if (is_array(&trial->problem.buffers[b]))
             sum += buffer_bytes_in(trial, b, SPACE_DEVICE);

@@ -42,7 +42,7 @@ struct extent trial_home(const struct trial *trial, int buffer);
 struct extent trial_second(const struct trial *trial, int buffer);
 /* All of them, or in a staged trial those that fit its ring. */
 int64_t trial_items_on_device(const struct trial *trial);
-/* Of every buffer together. */
+/* Of every buffer together, and what the experiment allocates itself. */
 int64_t trial_bytes_in(const struct trial *trial, enum space space);
 /* The part of its device memory that grows with the problem, and so counts against gpu_memory_limit. */
 int64_t trial_device_arrays(const struct trial *trial);

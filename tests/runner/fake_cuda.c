@@ -206,6 +206,13 @@ cudaError_t cudaMemAdvise(const void *devPtr, size_t count, enum cudaMemoryAdvis
     return fake_call("advise %s %zu %s %s", name_of(devPtr).text, count, names[advice], place_name(location));
 }
 
+cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, size_t length, unsigned flags)
+{
+    if (length || flags != cudaMemAttachSingle)
+        return cudaErrorInvalidValue;
+    return fake_call("attach %s s%d", name_of(devPtr).text, stream_number(stream));
+}
+
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned flags)
 {
     int *number = xcalloc(1, sizeof *number);

@@ -157,6 +157,14 @@ static void cpu_advise(void *data, size_t bytes, enum advice advice)
     (void)data, (void)bytes, (void)advice;
 }
 
+static void cpu_attach(void *data, void *stream)
+{
+    (void)data, (void)stream;
+}
+
 /* With one memory, pages have nowhere to move. */
-const struct managed_backend managed_backend = {
-    .allocate = host_allocate, .release = free, .prefetch = cpu_prefetch, .advise = cpu_advise};
+const struct managed_backend managed_backend = {.allocate = host_allocate,
+                                                .release = free,
+                                                .prefetch = cpu_prefetch,
+                                                .advise = cpu_advise,
+                                                .attach = cpu_attach};

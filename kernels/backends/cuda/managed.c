@@ -56,5 +56,10 @@ static void advise(void *data, size_t bytes, enum advice advice)
     cuda_note(cudaMemAdvise(data, bytes, calls[advice].kind, place(calls[advice].about)), "giving advice");
 }
 
+static void attach(void *data, void *stream)
+{
+    cuda_note(cudaStreamAttachMemAsync(stream, data, 0, cudaMemAttachSingle), "attaching memory to a stream");
+}
+
 const struct managed_backend managed_backend = {
-    .allocate = allocate, .release = release, .prefetch = prefetch, .advise = advise};
+    .allocate = allocate, .release = release, .prefetch = prefetch, .advise = advise, .attach = attach};
