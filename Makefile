@@ -15,6 +15,7 @@ include mk/toolchain.mk
 include mk/driver.mk
 include mk/runner.mk
 include mk/job-tests.mk
+include mk/bench.mk
 include mk/fuzz.mk
 include mk/libconfig17.mk
 include mk/lint.mk

@@ -8,7 +8,7 @@ ifneq ($(FETCHED),)
 export PATH := $(PATH):$(abspath $(FETCHED))/bin:$(abspath $(FETCHED))/sbin
 PKG_CONFIG := PATH='$(PATH)' PKG_CONFIG_PATH='$(FETCHED)/lib/pkgconfig:$(PKG_CONFIG_PATH)' $(PKG_CONFIG)
 override CPPFLAGS += -isystem $(FETCHED)/include
-override LDFLAGS += -L$(FETCHED)/lib -Wl,-rpath,'$$ORIGIN/../lib/gpusweep:$(abspath $(FETCHED))/lib'
+override LDFLAGS += -L$(FETCHED)/lib -Wl,-rpath,'$$ORIGIN:$$ORIGIN/../lib/gpusweep:$(abspath $(FETCHED))/lib'
 endif
 
 package_cflags = $(patsubst -I%,-isystem %,$(shell $(PKG_CONFIG) --cflags $(1) 2>/dev/null))

@@ -44,6 +44,18 @@ void say_notices(struct run *run)
     words_free(&run->notices);
 }
 
+char *describe_time_spent(const struct run *run)
+{
+    json_auto_t *sums = json_object();
+    for (size_t i = 0; i < run->ledger->attempt_count; i++)
+        add_reals(sums, json_object_get(run->ledger->attempts[i].stop, "spent"));
+    if (!json_object_size(sums))
+        return NULL;
+    return xformat(
+        "time spent: set-up %s, samples %s, checking %s", label_seconds(get_real(sums, "setup", 0)).text,
+        label_seconds(get_real(sums, "samples", 0)).text, label_seconds(get_real(sums, "check", 0)).text);
+}
+
 /* Empty while anything runs. */
 static char *why_waiting(const struct dispatch *dispatch)
 {
@@ -162,6 +174,9 @@ static int follow(struct dispatch *dispatch, const char *dir, const struct optio
     progress_clear(&onlooker.progress);
     if (status)
         return status < 0 ? EXIT_POINTS : leave(dispatch->run, typed, error);
+    AUTO_FREE char *spent = describe_time_spent(dispatch->run);
+    if (spent)
+        say("%s", spent);
     return -1;
 }
 

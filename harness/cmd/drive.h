@@ -12,6 +12,8 @@
 int drive(const char *dir, const struct cluster *cluster, json_t *settings, const struct options *options,
           struct error *error);
 
+/* "set-up 3.1 s, samples 13 s, ...", over the jobs that have ended: a new string, or NULL if none says. */
+char *describe_time_spent(const struct run *run);
 void say_notices(struct run *run);
 /* `dir` as it would be typed: a new string. */
 char *as_typed(const char *dir);

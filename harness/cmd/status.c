@@ -82,6 +82,9 @@ static void print_words(struct run *run, const char *dir, const struct tally *ta
                counts);
     for (size_t i = 0; i < run->launch_count; i++)
         print_live(&run->launches[i]);
+    AUTO_FREE char *spent = describe_time_spent(run);
+    if (spent)
+        print_line("%s", spent);
     const size_t idle = print_endings(run);
     if (idle)
         print_line("no job holds %zu point%s; `gpusweep resume %s` starts one", idle, plural(idle), typed);

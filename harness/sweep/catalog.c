@@ -1,6 +1,7 @@
 #include "sweep/catalog.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -123,9 +124,29 @@ char *catalog_copy_name(const struct catalog *catalog)
     return xformat("bin/runner-%s-%s", catalog->backend, label_hash(catalog->hash).text);
 }
 
+/* An installed runner has beside it any library that the system lacks, and looks for it there. */
+static int copy_libraries(const struct catalog *catalog, const char *dir, struct error *error)
+{
+    AUTO_FREE char *installed = install_runner(catalog->backend);
+    AUTO_FREE char *folder = path_folder(installed);
+    AUTO_WORDS names = {0};
+    fs_list(folder, "", &names);
+    for (size_t i = 0; i < names.count; i++) {
+        AUTO_FREE char *from = xformat("%s/%s", folder, names.items[i]);
+        AUTO_FREE char *to = xformat("%s/bin/%s", dir, names.items[i]);
+        AUTO_TEXT library = {0};
+        if (strstr(names.items[i], ".so") && (fs_read(from, SIZE_MAX, &library, error) < 0 ||
+                                              fs_write(to, library.data, library.length, 0777, error) < 0))
+            return -1;
+    }
+    return 0;
+}
+
 int catalog_copy_runner(const struct catalog *catalog, const char *dir, struct error *error)
 {
     AUTO_FREE char *name = catalog_copy_name(catalog);
     AUTO_FREE char *path = xformat("%s/%s", dir, name);
-    return holds_runner(path, catalog) ? 0 : copy_runner(catalog, path, error);
+    if (!holds_runner(path, catalog) && copy_runner(catalog, path, error) < 0)
+        return -1;
+    return copy_libraries(catalog, dir, error);
 }

@@ -144,3 +144,11 @@ int write_json_file(const char *path, const json_t *value, struct error *error)
     text_add_json_line(&line, value);
     return fs_write(path, text_get(&line), line.length, 0666, error);
 }
+
+void add_reals(json_t *sums, json_t *more)
+{
+    for (void *at = json_object_iter(more); at; at = json_object_iter_next(more, at)) {
+        const char *key = json_object_iter_key(at);
+        set_real(sums, key, get_real(sums, key, 0) + get_real(more, key, 0));
+    }
+}

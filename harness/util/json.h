@@ -24,6 +24,8 @@ void set_integer(json_t *object, const char *key, int64_t value);
 void set_real(json_t *object, const char *key, double value);
 void set_flag(json_t *object, const char *key, bool value);
 void set_words(json_t *object, const char *key, const struct words *words);
+/* Adds each number in `more` to the member of `sums` that has its name. `more` may be NULL. */
+void add_reals(json_t *sums, json_t *more);
 
 /* Folds in a value, whatever the order of its objects' keys. NULL counts as a value. */
 uint64_t hash_json(uint64_t hash, const json_t *value);

@@ -2,6 +2,10 @@
 #include <algorithm>
 #include <cinttypes>
 
+#if defined(__SSE2__) && !defined(__CUDACC__)
+#include <emmintrin.h>
+#endif
+
 #include "experiment.h"
 
 namespace
@@ -190,13 +194,35 @@ VECTORISED void add_range(Operands v, int64_t begin, int64_t end)
         v.add(i);
 }
 
+/* An ordinary store first reads the line that it overwrites, which is a third more traffic. Streaming
+ * stores do not, and pay where the answer would not have stayed in the cache. */
+template <typename Operands>
+void stream_range(Operands v, int64_t begin, int64_t end)
+{
+#ifdef __SSE2__
+    using T = typename Operands::element;
+    typedef T lanes __attribute__((vector_size(16), aligned(sizeof(T)), may_alias));
+    int64_t i = begin + elements_before_pack(v.c + begin, end - begin);
+    add_range(v, begin, i);
+#pragma GCC unroll 4
+    for (; i + pack<T>::size <= end; i += pack<T>::size)
+        _mm_stream_si128((__m128i *)(v.c + i), (__m128i)(*(lanes *)(v.a + i) + *(lanes *)(v.b + i)));
+    _mm_sfence();
+    begin = i;
+#endif
+    add_range(v, begin, end);
+}
+
 int run_tuned(const chunk *work, error *)
 {
     return with_operands(work, [](auto v) {
-        constexpr int64_t stretch = WORTH_THREADS / 2;
+        constexpr int64_t stretch = WORTH_THREADS / 2, beyond_cache = 16 << 20;
+        bool streaming = !v.fused && v.count * (int64_t)sizeof *v.c >= beyond_cache;
 #pragma omp parallel for if (v.count >= WORTH_THREADS)
-        for (int64_t begin = 0; begin < v.count; begin += stretch)
-            add_range(v, begin, std::min(begin + stretch, v.count));
+        for (int64_t begin = 0; begin < v.count; begin += stretch) {
+            int64_t end = std::min(begin + stretch, v.count);
+            streaming ? stream_range(v, begin, end) : add_range(v, begin, end);
+        }
     });
 }
 

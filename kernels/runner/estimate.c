@@ -10,10 +10,11 @@
 
 /* Stands in for a card of unknown size. */
 static const int64_t assumed_gpu_memory = 16 * GIB;
-static const double least_cost = 1e-3, checked_bytes_per_second = 4e9;
+/* Checking is faster with more cores; this is between one core and sixteen. */
+static const double least_cost = 1e-3, checked_bytes_per_second = 15e9;
 /* How much slower than a pinned copy each mode crosses the link. */
 static const double link_slowdowns[MEMORY_COUNT] = {
-    [MEMORY_PAGEABLE] = 3, [MEMORY_PINNED] = 1,           [MEMORY_MAPPED] = 1,
+    [MEMORY_PAGEABLE] = 4, [MEMORY_PINNED] = 1,           [MEMORY_MAPPED] = 1,
     [MEMORY_MANAGED] = 6,  [MEMORY_MANAGED_PREFETCH] = 2, [MEMORY_MANAGED_ADVISE] = 6};
 
 static double allocation_cost(const struct trial *trial, enum space space)
@@ -59,7 +60,8 @@ int estimate_request(const struct request *request, int64_t gpu_memory, struct e
     struct trial trial;
     if (catalog_read_axes(request->experiment, request->axes, &trial, error) < 0)
         return -1;
-    *estimate = (struct estimate){least_cost, backend.pace.own_memory};
+    estimate->cost = least_cost;
+    estimate->host_bytes = backend.pace.own_memory;
     int64_t known = gpu_memory_within(backend.is_host ? 0 : gpu_memory, request->gpu_memory_limit);
     struct capacity capacity = {known || backend.is_host ? known : assumed_gpu_memory,
                                 known ? known : INT64_MAX};
@@ -71,8 +73,11 @@ int estimate_request(const struct request *request, int64_t gpu_memory, struct e
     estimate->cost +=
         each * ((double)request->measure.warmup + expected_samples(&trial, &request->measure, each));
     estimate->cost += (double)trial.size / checked_bytes_per_second;
-    for (enum space space = 0; space < SPACE_MANAGED; space++)
-        estimate->cost += allocation_cost(&trial, space);
+    for (enum space space = 0; space < SPACE_MANAGED; space++) {
+        if (estimate->held[space] != trial_bytes_in(&trial, space))
+            estimate->cost += allocation_cost(&trial, space);
+        estimate->held[space] = trial_bytes_in(&trial, space);
+    }
     estimate->host_bytes += trial_host_bytes(&trial);
     return 0;
 }

@@ -71,7 +71,7 @@ static int describe(const char *argument)
 static int estimate_one(const struct request *request, void *gpu_memory)
 {
     struct error error;
-    struct estimate estimate;
+    static struct estimate estimate;
     if (estimate_request(request, *(int64_t *)gpu_memory, &estimate, &error) < 0)
         return complain(RUNNER_USAGE, &error);
     print_and_drop(

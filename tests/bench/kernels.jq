@@ -1,24 +1,21 @@
 # From a runner's results to rows of: what, our rate, the yardstick's, units, target.
-def median: sort | (.[(length - 1) / 2 | floor] + .[length / 2 | floor]) / 2;
-def point($experiment; $axes): first(.[] | select(.asked | .experiment == $experiment and .axes + $axes == .axes));
-def bandwidth($experiment; $axes): point($experiment; $axes) | .bytes / (.samples.time | median) / 1e9;
-def teraflops($type; $n; $variant):
-    point("matmul"; {type: $type, n: $n, variant: $variant}) | .flops / (.samples.time | median) / 1e12;
+include "rates";
+def teraflops($type; $n; $variant): gigaflops("matmul"; {type: $type, n: $n, variant: $variant}) / 1e3;
 def geometric_mean: map(log) | add / length | exp;
 def product($type; $n; $target):
     ["matmul \($type) \($n) / cuBLAS", teraflops($type; $n; "tuned", "cublas"), "TFLOP/s", $target];
 def pinned($streams): bandwidth("vector_add"; {memory: "pinned", streams: $streams});
 def orders: 1024, 2048, 3001, 4096, 8192;
 
-["vector_add 2^28 / cudaMemcpy on the device", bandwidth("vector_add", "device_copy"; {}), "GB/s", 1],
+["vector_add 2^28 / cudaMemcpy on the device", bandwidth("vector_add", "device_copy"; {}), "GB/s", 1.01],
 (("sum", "max") as $op
- | ["reduce \($op) 2^28 / CUB", bandwidth("reduce"; {op: $op, variant: ("tuned", "cub")}), "GB/s", null]),
-product("f32"; 4800; 0.8),
+ | ["reduce \($op) 2^28 / CUB", bandwidth("reduce"; {op: $op, variant: ("tuned", "cub")}), "GB/s", 0.99]),
+product("f32"; 4800; 1),
 product("f32"; orders; null),
 ["matmul f32, geometric mean of those five / cuBLAS",
- (("tuned", "cublas") as $variant | [teraflops("f32"; orders; $variant)] | geometric_mean), "TFLOP/s", null],
-product("f64"; 4800; null),
+ (("tuned", "cublas") as $variant | [teraflops("f32"; orders; $variant)] | geometric_mean), "TFLOP/s", 0.9],
+product("f64"; 4800; 0.85),
 ["pinned vector_add 3 GiB: 4 streams / 1 stream", pinned(4, 1), "GB/s", 1],
 ["pinned vector_add 3 GiB, best / copies both ways", ([pinned(1, 2, 4, 8)] | max), bandwidth("duplex_copy"; {}),
- "GB/s", null]
+ "GB/s", 0.95]
 | @tsv

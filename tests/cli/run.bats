@@ -35,6 +35,7 @@ CONFIG
     run -0 --separate-stderr gpusweep run s.cfg --backend cpu --format json
     equal "$(jq -c '[length, (map(.status) | unique), (map(.backend) | unique)]' <<<"$output")" '[4,["ok"],["cpu"]]'
     contains "$stderr" "4 ok"
+    [[ $stderr =~ time\ spent:\ set-up\ [1-9].*samples\ [1-9].*checking\ [1-9] ]]
     lacks "$stderr" $'\r'
     cmp s.cfg runs/first-*/config.cfg
     [[ -s $(echo runs/first-*/results.h5) ]]

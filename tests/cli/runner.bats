@@ -260,3 +260,8 @@ EOF
         measure_with "$BUILD/libexec/gpusweep/runner-cuda" estimate $((8 * 2 ** 30))
     equal "$(result 'map(.host_bytes / pow(2; 30) | floor)')" '[12,0]'
 }
+
+@test "tuned vector_add is right past the cache, in chunks that start anywhere" {
+    requests vector_add '{type: ["i32", "f32", "f64"], n: 9000001, chunk: 4500003}' | measure_with "$RUNNER" measure
+    all_verified
+}

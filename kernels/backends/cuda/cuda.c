@@ -160,9 +160,9 @@ const struct backend backend = {
     .name = "cuda",
     .build = CUDA_BUILD,
     .pace =
-        {.memory = 1500e9,
-         .flops = 20e12,
-         .link = 25e9,
+        {.memory = 2500e9,
+         .flops = 40e12,
+         .link = 40e9,
          .allocation =
              {[SPACE_DEVICE] = 200e9, [SPACE_PAGEABLE] = 4e9, [SPACE_PINNED] = 2e9, [SPACE_MANAGED] = 2e9},
          .launch = 10e-6,

@@ -96,7 +96,7 @@ static int take_points(struct supervisor *supervisor, int number)
 static void finish(struct supervisor *supervisor)
 {
     const char *why = supervisor->stop ? supervisor->stop : STOP_DONE;
-    json_auto_t *line = json_pack("{ss ss}", "event", "stop", "why", why);
+    json_auto_t *line = json_pack("{ss ss sO}", "event", "stop", "why", why, "spent", supervisor->spent);
     supervisor->stop = why;
     if (same(why, STOP_BAD_DEVICE) || same(why, STOP_TROUBLE)) {
         set_text(line, "reason", supervisor->reason.text);
@@ -113,7 +113,7 @@ static void finish(struct supervisor *supervisor)
 
 const char *attempt_run(struct job *job, int task)
 {
-    struct supervisor supervisor = {.job = job};
+    struct supervisor supervisor = {.job = job, .spent = json_object()};
     const size_t before = job->results;
     supervisor.journal = journal_create(job->plan->dir, job->batch.number, task, &supervisor.reason);
     if (supervisor.journal)
@@ -126,6 +126,7 @@ const char *attempt_run(struct job *job, int task)
             plural(job->results - before), supervisor.stop);
     journal_close(supervisor.journal);
     json_decref(supervisor.build_result);
+    json_decref(supervisor.spent);
     free(supervisor.build_id);
     return supervisor.stop;
 }

@@ -24,6 +24,7 @@ struct supervisor {
     bool device_noted;
     char *build_id;
     json_t *build_result;
+    json_t *spent;    /* the sum of its points' */
     const char *stop; /* why the attempt must end; NULL while it goes on */
     struct error reason;
 };

@@ -184,6 +184,7 @@ void supervise_point(struct supervisor *supervisor, json_t *point)
         if (!ensure_worker(supervisor, kind, repeat))
             return;
     }
+    add_reals(supervisor->spent, json_object_get(answer.line, "spent"));
     set_text(answer.line, "key", key);
     supervisor_record(supervisor, json_incref(answer.line), &answer.samples);
     supervisor->job->results += !supervisor->stop;

@@ -1,0 +1,21 @@
+# Benchmarks print each figure beside its yardstick and target. docs/performance.md has the results.
+
+.PHONY: bench bench-cpu bench-sweeps
+
+# One at a time, and on past a miss.
+bench:
+	@$(MAKE) $(AGAIN) -s all test-programs
+	@$(MAKE) --no-print-directory -j1 -k -s $(if $(NVCC),bench-gpu bench-sweeps) bench-cpu
+
+test-programs: $(if $(SANITIZE),,$(BUILD)/test/runner-bench-cpu)
+$(BUILD)/test/runner-bench-cpu: $(RUNNER) $(CPU_BACKEND) $(CPU_EXPERIMENTS) \
+		$(call cpu_objects_of,tests/bench/host_yardsticks.cu)
+	@mkdir -p $(@D)
+	$(link_runner) -ldl
+
+bench-cpu: $(BUILD)/test/runner-bench-cpu
+	@scripts/get-deps bench
+	@tests/bench/host $<
+
+bench-sweeps: all
+	@tests/bench/sweeps $(BUILD)
