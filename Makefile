@@ -18,6 +18,7 @@ include mk/job-tests.mk
 include mk/bench.mk
 include mk/fuzz.mk
 include mk/libconfig17.mk
+include mk/cuda12.mk
 include mk/lint.mk
 include mk/install.mk
 

@@ -164,7 +164,18 @@ static int check_partitions(const struct cluster *cluster, const json_t *setting
     return 0;
 }
 
-/* A QOS may lift the partition's limit, so with one the cluster is left to decide. */
+static bool qos_lifts_time_limit(const json_t *settings)
+{
+    const char *qos = slurm_option(settings, "--qos", "-q");
+    AUTO_WORDS which = {0};
+    AUTO_CAPTURED answer = {0};
+    struct error no_accounting;
+    words_addf(&which, "name=%s", qos ? qos : "");
+    return qos &&
+           slurm_ask("sacctmgr -n -P show qos format=flags", "", &which, &answer, &no_accounting) == 0 &&
+           strstr(text_get(&answer.output), "PartitionTimeLimit");
+}
+
 static int check_time(const struct cluster *cluster, const json_t *settings, struct error *error)
 {
     const int64_t time = get_integer(settings, "time", 0);
@@ -178,7 +189,7 @@ static int check_time(const struct cluster *cluster, const json_t *settings, str
         if (!longest || node->time_limit > longest->time_limit)
             longest = node;
     }
-    if (!longest || slurm_option(settings, "--qos", "-q"))
+    if (!longest || qos_lifts_time_limit(settings))
         return 0;
     error_set(error,
               "slurm.time is %s, but partition %s allows %s; such a job would wait for ever, so lower it",

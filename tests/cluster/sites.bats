@@ -71,6 +71,13 @@ load cluster
     grep -qx '#SBATCH -C gpu' bare/jobs/001.sbatch
 }
 
+@test "a longer time is allowed only with a QOS that lifts the partition's limit" {
+    shell_sweep 1 true 'slurm = { time = 60; options = [ "--qos=long" ]; };'
+    run -2 gpusweep plan s.cfg
+    wrap sacctmgr <<<'[[ $* == *name=long ]] && echo DenyOnLimit,PartitionTimeLimit'
+    gpusweep plan s.cfg
+}
+
 cap_queue_at_two() {
     wrap sbatch <<'SCRIPT'
 last=$(sed -n 's/^#SBATCH --array=0-\([0-9]*\).*/\1/p' "${@: -1}")
