@@ -14,6 +14,7 @@ VERSION := $(shell cat VERSION)
 include mk/toolchain.mk
 include mk/driver.mk
 include mk/runner.mk
+include mk/managed-globals.mk
 include mk/job-tests.mk
 include mk/bench.mk
 include mk/fuzz.mk

@@ -28,8 +28,8 @@ int catalog_ask(const struct catalog *catalog, const char *verb, const char *ope
     return 0;
 }
 
-static int check_file(const char *path, const char *installed_for, const struct policy *policy,
-                      struct error *error)
+int catalog_check_runner(const char *path, const char *installed_for, const struct policy *policy,
+                         struct error *error)
 {
     if (!fs_exists(path) && same(installed_for, "cuda"))
         return fail(
@@ -54,7 +54,7 @@ int catalog_load(const char *runner, const char *backend, const struct policy *p
     *catalog = (struct catalog){.runner = runner ? xstrdup(runner) : install_runner(backend)};
     const char *path = catalog->runner;
     AUTO_CAPTURED answer = {0};
-    if (check_file(path, runner ? NULL : backend, policy, error) < 0 ||
+    if (catalog_check_runner(path, runner ? NULL : backend, policy, error) < 0 ||
         hash_file(path, &catalog->hash, error) < 0 ||
         catalog_ask(catalog, "describe", NULL, 0, &answer, error) < 0)
         return -1;

@@ -14,6 +14,10 @@ struct catalog {
 
 #define AUTO_CATALOG __attribute__((cleanup(catalog_free))) struct catalog
 
+/* Fails unless the file is a program that the policy lets us start. `installed_for` is the back end whose
+ * usual runner it is, or NULL. */
+int catalog_check_runner(const char *path, const char *installed_for, const struct policy *policy,
+                         struct error *error);
 /* `runner` is a path, or NULL for the installed runner of `backend`. With a path, `backend` may be NULL to
  * take either. Free the catalog even if this fails. */
 int catalog_load(const char *runner, const char *backend, const struct policy *policy,

@@ -1,5 +1,6 @@
 #include "sweep/planner.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <sys/param.h>
 #include <unistd.h>
@@ -9,8 +10,29 @@
 #include "sweep/estimate.h"
 #include "sweep/settings.h"
 #include "util/clock.h"
+#include "util/install.h"
 #include "util/mem.h"
 #include "util/suggest.h"
+
+/* An experiment that cannot be in the usual runner has runner-BACKEND-EXPERIMENT, which holds all the others
+ * too. NULL if no sweep names one that may be started: the usual runner then skips such points, and says why.
+ */
+static char *find_special_runner(const struct config *config, const char *backend)
+{
+    for (size_t i = 0; backend && i < config->sweeps->count; i++) {
+        const struct node *named = node_find(&config->sweeps->items[i], "experiment");
+        if (!named || !named->text)
+            continue;
+        AUTO_FREE char *name = xformat("%s-%s", backend, named->text);
+        for (char *letter = name; *letter; letter++)
+            *letter = (char)tolower((unsigned char)*letter);
+        AUTO_FREE char *path = install_runner(name);
+        struct error refusal;
+        if (catalog_check_runner(path, NULL, &config->policy, &refusal) == 0)
+            return xstrdup(path);
+    }
+    return NULL;
+}
 
 static int load_catalog(struct planner *planner, const char *backend, struct error *error)
 {
@@ -18,7 +40,9 @@ static int load_catalog(struct planner *planner, const char *backend, struct err
     /* Any runner can start commands, and the one for the host is always built. */
     if (!config->has_experiments)
         backend = config->runner ? NULL : "cpu";
-    if (catalog_load(config->runner, backend, &config->policy, &planner->catalog, error) == 0)
+    AUTO_FREE char *special = config->runner ? NULL : find_special_runner(config, backend);
+    if (catalog_load(special ? special : config->runner, backend, &config->policy, &planner->catalog,
+                     error) == 0)
         return 0;
     return config->runner ? fail_within(error, "%s: ", settings_where(config->sweeps->settings, "runner"))
                           : -1;

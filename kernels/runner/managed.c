@@ -6,6 +6,16 @@
 #include "util/clock.h"
 #include "util/units.h"
 
+/* The linker defines this only in a program that has __managed__ variables. */
+extern const char managed_variables[] __asm__("__start___nv_managed_data__") __attribute__((weak));
+
+int managed_admit_program(const struct policy *policy, struct error *error)
+{
+    if (managed_variables && policy_allows(policy, MANAGED_FIT, error) < 0)
+        return fail_within(error, "this runner has __managed__ variables, so it ");
+    return 0;
+}
+
 int managed_admit(struct managed_gate gate, const struct trial *trial, int64_t free_memory,
                   struct error *error)
 {

@@ -10,6 +10,9 @@ struct managed_gate {
     int64_t limit; /* gpu_memory_limit; 0 for none */
 };
 
+/* Must pass before the device is opened, which allocates any __managed__ variables. A node's ceiling may be
+ * lower than the one that the planner saw. */
+int managed_admit_program(const struct policy *policy, struct error *error);
 /* Fails, naming the setting to change, unless the trial may have its managed arrays when the device has
  * `free_memory` bytes. */
 int managed_admit(struct managed_gate gate, const struct trial *trial, int64_t free_memory,

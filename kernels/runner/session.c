@@ -31,7 +31,8 @@ struct session *session_open(const struct policy *policy, struct error *error)
     struct session *session = xcalloc(1, sizeof *session);
     session->policy = *policy;
     session->seed = unique_number();
-    if (policy_apply_environment(&session->policy, error) < 0 || backend.open(&session->device, error) < 0) {
+    if (policy_apply_environment(&session->policy, error) < 0 ||
+        managed_admit_program(&session->policy, error) < 0 || backend.open(&session->device, error) < 0) {
         free(session);
         return NULL;
     }
