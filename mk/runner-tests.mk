@@ -1,6 +1,6 @@
 # Test programs built from the runner's parts, and the targets that need a GPU.
 
-.PHONY: test-gpu bench-gpu gpu-programs
+.PHONY: test-gpu bench-gpu bench-known gpu-programs
 TEST_EXPERIMENTS := $(wildcard tests/runner/*.cu)
 
 $(OBJ)/tests/runner/%.o: tests/runner/%.c
@@ -17,7 +17,7 @@ $(BUILD)/unit/test_runner: $(OBJ)/tests/runner/test_runner.o $(MEASURING) $(CPU_
 	$(link_runner) $(CMOCKA_LIBS)
 
 ifeq ($(NVCC),)
-test-gpu bench-gpu gpu-programs:
+test-gpu bench-gpu bench-known gpu-programs:
 	@echo 'make $@ needs nvcc: put it on the PATH, or set NVCC or CUDA_HOME' >&2; exit 2
 else
 # The cuda back end over a double of the CUDA runtime, with the host's kernels. It links no part of CUDA.
@@ -60,4 +60,7 @@ test-gpu: gpu-programs
 
 bench-gpu: $(BUILD)/test/runner-bench-cuda
 	@tests/bench/kernels $<
+
+bench-known: $(LIBEXEC)/runner-cuda
+	@tests/bench/known-answers $<
 endif

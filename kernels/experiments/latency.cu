@@ -5,6 +5,7 @@
 #include <cinttypes>
 
 #include "experiment.h"
+#include "experiments/shuffle.h"
 
 namespace
 {
@@ -24,28 +25,18 @@ struct record {
     uint64_t end, nanoseconds, cycles;
 };
 
-/* The lines in the order of the chain: a keyed permutation, which needs no table. */
+/* The lines in the order of the chain. */
 struct tour {
     int64_t lines;
-    uint64_t key;
-    int bits;
+    shuffle shuffled;
 
-    explicit tour(const problem *p)
-        : lines(p->n), key(p->buffers[CHAIN].pattern.seed), bits(64 - __builtin_clzll(p->n - 1))
+    explicit tour(const problem *p) : lines(p->n), shuffled(p->n, p->buffers[CHAIN].pattern.seed)
     {
     }
 
-    /* Each round permutes the numbers of `bits` bits; repeating until one is in range permutes the lines. */
     HOST_DEVICE uint32_t line_at(int64_t position) const
     {
-        uint64_t x = position % lines, mask = (UINT64_C(1) << bits) - 1;
-        do {
-            for (int round = 0; round < 3; round++) {
-                x = (x * UINT64_C(0x9e3779b97f4a7c15) + (key >> 16 * round)) & mask;
-                x ^= x >> (bits + 1) / 2;
-            }
-        } while (x >= (uint64_t)lines);
-        return x;
+        return shuffled.at(position % lines);
     }
 
     HOST_DEVICE void link(uint32_t *chain, int64_t position) const

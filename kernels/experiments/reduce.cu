@@ -8,6 +8,8 @@
 #include <cub/device/device_reduce.cuh>
 #include <thrust/reduce.h>
 #include <thrust/system/cuda/execution_policy.h>
+
+#include "experiments/tree.h"
 #endif
 
 namespace
@@ -159,20 +161,6 @@ int run_host(const chunk *work, error *)
 }
 
 #ifdef __CUDACC__
-
-/* A tree in shared memory: at each level the lower half takes in the upper. Thread 0 gets the result. */
-template <typename Op, typename T>
-__device__ T reduce_block(Op op, T own)
-{
-    __shared__ T tree[1024];
-    tree[threadIdx.x] = own;
-    for (unsigned live = blockDim.x; live > 1; live = (live + 1) / 2) {
-        __syncthreads();
-        if (threadIdx.x < live / 2)
-            tree[threadIdx.x] = own = op(own, tree[threadIdx.x + (live + 1) / 2]);
-    }
-    return own;
-}
 
 /* Leaves a value for each block. Blocks cannot wait for each other, so a second launch joins those. */
 template <typename Op, typename T>

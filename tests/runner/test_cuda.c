@@ -309,6 +309,47 @@ TEST(a_card_without_demand_paging_takes_plain_managed_memory_only)
     assert_ok("'n': 10, 'memory': 'managed'");
 }
 
+TEST(ping_pong_attaches_each_new_buffer_and_prefetches_each_turn)
+{
+    request.experiment = "ping_pong";
+    request.measure.samples = 2;
+    assert_ok("'n': 5000, 'memory': 'managed', 'attach': 'stream', 'touched': 40");
+    assert_calls("allocate_managed attach prefetch free_managed",
+                 "allocate_managed 20000; attach managed0 s0; free_managed 0; allocate_managed 20000; attach "
+                 "managed0 s0; free_managed 0");
+    request.measure.samples = 1;
+    assert_ok("'n': 10, 'memory': 'managed_prefetch', 'rounds': 2");
+    assert_calls("attach prefetch", "prefetch managed0>gpu 40 s0; prefetch managed0>host 40 s0; prefetch "
+                                    "managed0>gpu 40 s0; prefetch managed0>host 40 s0");
+}
+
+TEST(allocate_takes_and_frees_a_block_in_each_sample)
+{
+    request.experiment = "allocate";
+    request.measure.samples = 2;
+    assert_ok("'size': 4000, 'memory': 'managed', 'touch': 'device'");
+    assert_calls("allocate_managed free_managed",
+                 "allocate_managed 4000; free_managed 0; allocate_managed 4000; free_managed 0");
+    assert_ok("'size': 4000, 'memory': 'device'");
+    assert_calls("allocate_device free_device allocate_managed",
+                 "allocate_device 4000; free_device 0; allocate_device 4000; free_device 0");
+}
+
+TEST(an_experiments_own_memory_is_within_every_limit)
+{
+    request.experiment = "allocate";
+    struct policy policy = {MANAGED_FIT, MANAGED_FIT, MANAGED_FIT, .host_memory = MIB};
+    open_with(policy);
+    assert_refused("'size': '150%', 'memory': 'managed'", "oversubscribe");
+    assert_refused("'size': '2MiB', 'memory': 'managed'", "GPUSWEEP_HOST_MEMORY");
+    assert_refused("'size': '2MiB', 'memory': 'pinned'", "GPUSWEEP_HOST_MEMORY");
+    policy.environment = MANAGED_OFF;
+    open_with(policy);
+    assert_refused("'n': 10, 'memory': 'managed'", "GPUSWEEP_MANAGED");
+    request.gpu_memory_limit = MIB;
+    assert_refused("'size': '2MiB', 'memory': 'device'", "gpu_memory_limit");
+}
+
 TEST(a_failing_call_fails_the_point)
 {
     static const char *const cases[][2] = {
@@ -406,6 +447,9 @@ int main(void)
         CASE(copy_modes_stream_what_the_card_cannot_hold),
         CASE(managed_arrays_count_against_host_memory),
         CASE(a_card_without_demand_paging_takes_plain_managed_memory_only),
+        CASE(ping_pong_attaches_each_new_buffer_and_prefetches_each_turn),
+        CASE(allocate_takes_and_frees_a_block_in_each_sample),
+        CASE(an_experiments_own_memory_is_within_every_limit),
         CASE(a_failing_call_fails_the_point),
         CASE(running_out_of_memory_skips_it),
         CASE(a_cold_cache_is_flushed_before_each_sample),

@@ -1,0 +1,39 @@
+/* Memory that an experiment allocates itself, having declared it in problem.own_memory. */
+#ifndef EXPERIMENTS_OWN_BLOCK_H
+#define EXPERIMENTS_OWN_BLOCK_H
+
+#include "backend.h"
+
+/* The choices of an own axis `memory` begin with these. */
+#define HOST_KINDS "pageable pinned write_combined"
+enum { KIND_PAGEABLE, KIND_PINNED, KIND_WRITE_COMBINED, KIND_DEVICE, KIND_MANAGED };
+
+struct own_block {
+    void *data = nullptr;
+    enum space space = SPACE_PAGEABLE;
+
+    /* Any kind but managed memory, which only experiment_allocate_managed gives. */
+    int allocate(int64_t kind, int64_t bytes, error *why)
+    {
+        release();
+        space = kind == KIND_PAGEABLE ? SPACE_PAGEABLE : kind == KIND_DEVICE ? SPACE_DEVICE : SPACE_PINNED;
+        if (kind != KIND_WRITE_COMBINED)
+            data = backend.allocate(space, bytes);
+#ifdef __CUDACC__
+        else if (cudaHostAlloc(&data, bytes, cudaHostAllocMapped | cudaHostAllocWriteCombined) != cudaSuccess)
+            data = nullptr, cudaGetLastError();
+#endif
+        return data ? 0 : experiment_fail(why, "cannot allocate %lld bytes", (long long)bytes);
+    }
+
+    void release()
+    {
+        if (data && space == SPACE_MANAGED)
+            managed_backend.release(data);
+        else if (data)
+            backend.release(space, data);
+        data = nullptr;
+    }
+};
+
+#endif
