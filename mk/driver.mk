@@ -1,11 +1,12 @@
 # The driver, the files it reads at run time, and its unit tests.
 
 DRIVER := $(BUILD)/bin/gpusweep
-DRIVER_CPPFLAGS := $(COMMON_CPPFLAGS) $(call package_cflags,libconfig) $(call package_cflags,hdf5)
+DRIVER_CPPFLAGS := $(COMMON_CPPFLAGS) -Ianalysis $(call package_cflags,libconfig) $(call package_cflags,hdf5)
 DRIVER_LIBS := $(call package_libs,libconfig,config) -lhdf5_hl $(call package_libs,hdf5,hdf5) $(COMMON_LIBS)
 
 DRIVER_LIBRARY := $(OBJ)/libdriver.a
 $(DRIVER_LIBRARY): $(call objects_of,$(wildcard $(foreach part,cmd launch results sweep ui,harness/$(part)/*.c)))
+$(DRIVER_LIBRARY): $(call objects_of,$(wildcard analysis/*/*.c))
 
 # Says which packages are missing, in place of a compiler's complaint about a header.
 $(OBJ)/prerequisites:
@@ -13,6 +14,10 @@ $(OBJ)/prerequisites:
 	@mkdir -p $(@D) && touch $@
 
 $(OBJ)/harness/%.o: harness/%.c VERSION | $(OBJ)/prerequisites
+	@mkdir -p $(@D)
+	$(CC) $(DRIVER_CPPFLAGS) $(CPPFLAGS) $(COMMON_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+
+$(OBJ)/analysis/%.o: analysis/%.c | $(OBJ)/prerequisites
 	@mkdir -p $(@D)
 	$(CC) $(DRIVER_CPPFLAGS) $(CPPFLAGS) $(COMMON_CFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
