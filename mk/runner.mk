@@ -48,7 +48,8 @@ CUDA_PATHS := $(subst ",,$(shell $(NVCC) --dryrun -c -x cu /dev/null 2>&1 | sed 
 CUDA_RELEASE := $(shell $(NVCC) --version | sed -n 's/.*release \([0-9.]*\),.*/\1/p')
 CUDA_LIBRARY_DIRS := $(abspath $(filter-out %/stubs,$(patsubst -L%,%,$(filter -L%,$(CUDA_PATHS)))))
 CUDA_BUILD := cuda $(CUDA_RELEASE) ($(if $(CUDA_ARCH),$(CUDA_ARCH:%=sm_%),all major architectures))
-CUDA_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,$(CUDA_PATHS))) -DCUDA_BUILD='"$(CUDA_BUILD)"'
+CUDA_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I%,$(CUDA_PATHS))) -DCUDA_BUILD='"$(CUDA_BUILD)"' \
+	-DCUDA_LIBRARY_DIR='"$(firstword $(CUDA_LIBRARY_DIRS))"'
 CUDA_LIBS := $(CUDA_LIBRARY_DIRS:%=-L%) -lcudart_static -ldl -lrt -lpthread
 # The static runtime defines every CUDA call; the map shows which of them our objects make.
 link_cuda_runner = $(link_runner) $(CUDA_LIBS) -Wl,--cref,-Map=$(OBJ)/$(@F).map

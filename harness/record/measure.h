@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "record/samples.h"
 #include "util/json.h"
 
 enum { MEASURE_MOST_SAMPLES = 100000 };
@@ -16,10 +17,13 @@ struct measure {
     int64_t samples;  /* 0 unless fixed */
     int64_t warmup;
     bool cold_cache;
+    bool trace; /* one more sample gives the launches, the timeline and the paging */
 };
 
 /* Members that are absent take their defaults. */
 struct measure measure_from_json(const json_t *object);
 json_t *measure_to_json(const struct measure *measure);
+/* The stopping rule: whether these samples, which took `spent` seconds, are enough. */
+bool measure_enough(const struct measure *measure, const struct samples *samples, double spent);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "results/trace.h"
 #include "util/mem.h"
 
 #define GETTER(name) static struct value name(const struct point_record *record, const struct builtin *column)
@@ -74,6 +75,23 @@ GETTER(rate)
     return work > 0 ? value_real(work / value_number(real_field(record, column)) / 1e9) : NO_VALUE;
 }
 
+/* The card has a peak for each floating-point type, and one for its memory. */
+GETTER(share_of_peak)
+{
+    const char *type = get_text(json_object_get(record->planned, "axes"), "type", "");
+    const char *peak = same(column->member, "bytes") ? "peak_bandwidth"
+                       : same(type, "f32")           ? "peak_gflops_f32"
+                       : same(type, "f64")           ? "peak_gflops_f64"
+                                                     : "";
+    return value_real(value_number(rate(record, column)) / get_real(record->facts, peak, NAN));
+}
+
+GETTER(later_launches)
+{
+    (void)column;
+    return value_real(trace_later_launches(record->end));
+}
+
 GETTER(from_attempt)
 {
     return value_of_json(json_object_get(record->facts, column->member));
@@ -103,6 +121,9 @@ GETTER(share_used_or_requested)
 #define FIELD(name) .field = offsetof(struct point_record, name)
 #define STATISTIC(series, name) UNITS_SECONDS, VALUE_REAL, .get = real_field, FIELD(of[SERIES_##series].name)
 #define RATE(work, series) VALUE_REAL, .get = rate, .member = (work), FIELD(of[SERIES_##series].median)
+#define SHARE(work, series)                                                                                  \
+    "", VALUE_REAL, .get = share_of_peak, .member = (work), FIELD(of[SERIES_##series].median)
+#define FACT(name, units, type) name, units, type, .get = from_end_if_ok, .member = name
 
 const struct builtin builtins[] = {
     {"point_id", "", VALUE_TEXT, .get = from_plan, .member = "id"},
@@ -144,6 +165,24 @@ const struct builtin builtins[] = {
     {"kept", "", VALUE_INTEGER, .get = sweep_flag, .member = "kept", .total = true},
     {"gpu_memory_limit", UNITS_BYTES, VALUE_INTEGER, .get = sweep_limit, .member = "gpu_memory_limit"},
     {"derived", "", VALUE_TEXT, .get = text_field, FIELD(derived)},
+
+    {"bandwidth_share", SHARE("bytes", TIME)},
+    {"gflops_share", SHARE("flops", TIME)},
+    {"kernel_bandwidth_share", SHARE("bytes", KERNEL)},
+    {"kernel_gflops_share", SHARE("flops", KERNEL)},
+    {FACT("batch", "", VALUE_INTEGER)},
+    {FACT("sm_clock", "MHz", VALUE_REAL)},
+    {FACT("memory_clock", "MHz", VALUE_REAL)},
+    {FACT("temperature", "degC", VALUE_REAL)},
+    {FACT("power", "W", VALUE_REAL)},
+    {FACT("throttled", "", VALUE_TEXT)},
+    {FACT("other_processes", "", VALUE_INTEGER)},
+    {"kernel_later", UNITS_SECONDS, VALUE_REAL, .get = later_launches, .member = NULL},
+    {FACT("gpu_page_faults", "", VALUE_INTEGER)},
+    {FACT("cpu_page_faults", "", VALUE_INTEGER)},
+    {FACT("migrated_to_device", UNITS_BYTES, VALUE_INTEGER)},
+    {FACT("migrated_to_host", UNITS_BYTES, VALUE_INTEGER)},
+    {FACT("unmeasured", "", VALUE_TEXT)},
 };
 
 const size_t builtin_count = COUNT_OF(builtins);

@@ -5,6 +5,7 @@
 
 #include "results/builtin.h"
 #include "results/missing.h"
+#include "results/trace.h"
 #include "util/mem.h"
 
 struct gathering {
@@ -173,6 +174,8 @@ static int gather_row(struct gathering *gathering, size_t row, struct error *err
         record.of[s] = stats_summarise(samples.series[s], samples.count);
     set_row(gathering, row, record);
     gathering->samples_written += record.sample_count;
+    if (entry->status == STATUS_OK && trace_write(gathering->writer, row, end, error) < 0)
+        return -1;
     return writer_add_samples(gathering->writer, &samples, error);
 }
 

@@ -14,26 +14,30 @@
 #include "util/fs.h"
 #include "util/mem.h"
 
-/* Samples held between writes, and the size of a chunk. */
+/* Rows held between writes, and the size of a chunk. */
 enum { BLOCK = 32768 };
 /* What fs_draft_name puts after a name, and when such a file is taken for abandoned. */
 enum { DRAFT_DIGITS = 8, ABANDONED_SECONDS = 3600 };
-/* The streams of /samples are its series and, last, its dimension scale. */
-enum { SCALE_STREAM = STORED_SERIES, STREAM_COUNT };
 
 /* Samples go unchecked: they are read a point at a time, and a checksum would read a whole chunk each time.
  */
 enum storage { STORAGE_PLAIN, STORAGE_GROWING, STORAGE_CHECKED };
 
-enum group { GROUP_POINTS, GROUP_SAMPLES, GROUP_JOBS, GROUP_COUNT };
-static const char *const group_names[GROUP_COUNT] = {"points", "samples", "jobs"};
-static const char *const scale_names[GROUP_COUNT] = {"point", "sample", "attempt"};
+enum group { GROUP_POINTS, GROUP_JOBS, GROUP_COUNT };
+static const char *const group_names[GROUP_COUNT] = {"points", "jobs"};
+static const char *const scale_names[GROUP_COUNT] = {"point", "attempt"};
+
+/* A streamed table's datasets are its columns and, after them, its dimension scale. */
+struct stream {
+    hid_t group, datasets[MOST_STREAMED_COLUMNS + 1];
+    hsize_t written, held;
+    union cell block[MOST_STREAMED_COLUMNS + 1][BLOCK];
+};
 
 struct writer {
     char *path, *draft;
-    hid_t file, groups[GROUP_COUNT], streams[STREAM_COUNT];
-    hsize_t written, held;
-    union cell block[STREAM_COUNT][BLOCK];
+    hid_t file, groups[GROUP_COUNT];
+    struct stream streams[STREAMED_COUNT];
 };
 
 static int cannot_write(const struct writer *writer, struct error *error)
@@ -69,6 +73,12 @@ static int create_file(struct writer *writer, const struct file_about *about)
     for (int g = 0; g < GROUP_COUNT; g++) {
         writer->groups[g] = H5Gcreate2(file, group_names[g], H5P_DEFAULT, group_creation, H5P_DEFAULT);
         if (writer->groups[g] < 0)
+            return -1;
+    }
+    for (int s = 0; s < STREAMED_COUNT; s++) {
+        writer->streams[s].group =
+            H5Gcreate2(file, streamed[s].name, H5P_DEFAULT, group_creation, H5P_DEFAULT);
+        if (writer->streams[s].group < 0)
             return -1;
     }
     bool failed = h5_write_attribute(file, "format_version", VALUE_INTEGER,
@@ -114,8 +124,11 @@ struct writer *writer_create(const char *path, const struct file_about *about, s
     writer->draft = fs_draft_name(path);
     for (int g = 0; g < GROUP_COUNT; g++)
         writer->groups[g] = NO_HID;
-    for (int s = 0; s < STREAM_COUNT; s++)
-        writer->streams[s] = NO_HID;
+    for (int s = 0; s < STREAMED_COUNT; s++) {
+        writer->streams[s].group = NO_HID;
+        for (int c = 0; c <= MOST_STREAMED_COLUMNS; c++)
+            writer->streams[s].datasets[c] = NO_HID;
+    }
     if (create_file(writer, about) == 0)
         return writer;
     cannot_write(writer, error);
@@ -139,8 +152,9 @@ static hid_t create_dataset(hid_t group, const char *name, enum value_type type,
         H5Pset_fletcher32(creation);
     if (checked || storage == STORAGE_GROWING) {
         H5Pset_chunk(creation, 1, &chunk);
-        /* With no cache and no filling, cells go straight to disk, and a full one shows at once. */
-        H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+        /* With no cache and no filling, cells go straight to disk, and a full one shows at once. Text
+         * has to be filled. */
+        H5Pset_fill_time(creation, type == VALUE_TEXT ? H5D_FILL_TIME_IFSET : H5D_FILL_TIME_NEVER);
         H5Pset_chunk_cache(access, 0, 0, H5D_CHUNK_CACHE_W0_DEFAULT);
     }
     return H5Dcreate2(group, name, stored, space, naming, creation, access);
@@ -171,47 +185,60 @@ static int label_column(hid_t dataset, hid_t scale, const struct column_spec *sp
     return failed ? -1 : 0;
 }
 
-/* Samples that all fit the first block are stored plainly, so a small run makes a small file. */
-static int flush_samples(struct writer *writer, bool last)
+/* Rows that all fit the first block are stored plainly, so a small run makes a small file. */
+static int flush_stream(struct stream *stream, const struct streamed *table, bool last)
 {
-    const hsize_t length = writer->written + writer->held;
-    for (int s = 0; s < STREAM_COUNT; s++) {
-        const enum value_type type = s == SCALE_STREAM ? VALUE_INTEGER : VALUE_REAL;
-        const char *name = s == SCALE_STREAM ? scale_names[GROUP_SAMPLES] : series_names[s];
-        if (!writer->written)
-            writer->streams[s] = create_dataset(writer->groups[GROUP_SAMPLES], name, type, length,
-                                                last ? STORAGE_PLAIN : STORAGE_GROWING);
-        else if (H5Dset_extent(writer->streams[s], &length) < 0)
+    const hsize_t length = stream->written + stream->held;
+    for (int c = 0; c <= table->column_count; c++) {
+        const bool scale = c == table->column_count;
+        const enum value_type type = scale ? VALUE_INTEGER : table->columns[c].type;
+        if (!stream->written)
+            stream->datasets[c] =
+                create_dataset(stream->group, scale ? table->dimension : table->columns[c].name, type, length,
+                               last ? STORAGE_PLAIN : STORAGE_GROWING);
+        else if (H5Dset_extent(stream->datasets[c], &length) < 0)
             return -1;
-        if (write_cells(writer->streams[s], type, writer->block[s], writer->written, writer->held) < 0)
+        if (write_cells(stream->datasets[c], type, stream->block[c], stream->written, stream->held) < 0)
             return -1;
     }
-    writer->written = length;
-    writer->held = 0;
+    stream->written = length;
+    stream->held = 0;
+    return 0;
+}
+
+int writer_add_row(struct writer *writer, enum streamed_id table, const union cell *cells,
+                   struct error *error)
+{
+    struct stream *stream = &writer->streams[table];
+    const int count = streamed[table].column_count;
+    if (stream->held == BLOCK && flush_stream(stream, &streamed[table], false) < 0)
+        return cannot_write(writer, error);
+    for (int c = 0; c < count; c++)
+        stream->block[c][stream->held] = cells[c];
+    stream->block[count][stream->held].integer = (int64_t)(stream->written + stream->held);
+    stream->held++;
     return 0;
 }
 
 int writer_add_samples(struct writer *writer, const struct samples *samples, struct error *error)
 {
-    for (size_t i = 0; i < samples->count; i++, writer->held++) {
-        if (writer->held == BLOCK && flush_samples(writer, false) < 0)
-            return cannot_write(writer, error);
+    union cell cells[MOST_STREAMED_COLUMNS] = {0};
+    for (size_t i = 0; i < samples->count; i++) {
         for (int s = 0; s < STORED_SERIES; s++)
-            writer->block[s][writer->held].real = samples->series[s][i];
-        writer->block[SCALE_STREAM][writer->held].integer = (int64_t)(writer->written + writer->held);
+            cells[s].real = samples->series[s][i];
+        if (writer_add_row(writer, STREAMED_SAMPLES, cells, error) < 0)
+            return -1;
     }
     return 0;
 }
 
-static int finish_samples(struct writer *writer)
+static int finish_stream(struct stream *stream, const struct streamed *table)
 {
-    static const struct column_spec spec = {
-        .units = UNITS_SECONDS, .type = VALUE_REAL, .origin = ORIGIN_BUILTIN};
-    if (flush_samples(writer, true) < 0 ||
-        H5DSset_scale(writer->streams[SCALE_STREAM], scale_names[GROUP_SAMPLES]) < 0)
+    const hid_t *scale = &stream->datasets[table->column_count];
+    if (flush_stream(stream, table, true) < 0 || H5DSset_scale(*scale, table->dimension) < 0)
         return -1;
-    for (int s = 0; s < STORED_SERIES; s++)
-        if (label_column(writer->streams[s], writer->streams[SCALE_STREAM], &spec) < 0)
+    for (int c = 0; c < table->column_count; c++)
+        if (label_column(stream->datasets[c], *scale, &table->columns[c]) < 0)
             return -1;
     return 0;
 }
@@ -247,8 +274,11 @@ static int write_frame(const struct writer *writer, enum group group, const stru
 /* Closing writes too, and a full disk may show only then. */
 static int close_file(struct writer *writer)
 {
-    for (int s = 0; s < STREAM_COUNT; s++)
-        h5_release(&writer->streams[s]);
+    for (int s = 0; s < STREAMED_COUNT; s++) {
+        for (int c = 0; c <= MOST_STREAMED_COLUMNS; c++)
+            h5_release(&writer->streams[s].datasets[c]);
+        h5_release(&writer->streams[s].group);
+    }
     for (int g = 0; g < GROUP_COUNT; g++)
         h5_release(&writer->groups[g]);
     h5_release(&writer->file);
@@ -258,8 +288,11 @@ static int close_file(struct writer *writer)
 int writer_finish(struct writer *writer, const struct frame *points, const struct frame *jobs,
                   struct error *error)
 {
-    if (finish_samples(writer) < 0 || write_frame(writer, GROUP_POINTS, points) < 0 ||
-        write_frame(writer, GROUP_JOBS, jobs) < 0 || close_file(writer) < 0)
+    for (int s = 0; s < STREAMED_COUNT; s++)
+        if (finish_stream(&writer->streams[s], &streamed[s]) < 0)
+            return cannot_write(writer, error);
+    if (write_frame(writer, GROUP_POINTS, points) < 0 || write_frame(writer, GROUP_JOBS, jobs) < 0 ||
+        close_file(writer) < 0)
         return cannot_write(writer, error);
     return fs_publish(writer->draft, writer->path, error);
 }

@@ -4,6 +4,7 @@
 
 #include "record/samples.h"
 #include "results/frame.h"
+#include "results/streamed.h"
 
 /* The root's attributes, beside the versions and the date. */
 struct file_about {
@@ -15,6 +16,9 @@ struct writer;
 struct writer *writer_create(const char *path, const struct file_about *about, struct error *error);
 /* Appends to /samples. */
 int writer_add_samples(struct writer *writer, const struct samples *samples, struct error *error);
+/* Appends to a streamed table: a cell for each of its columns. Text must outlive the writer. */
+int writer_add_row(struct writer *writer, enum streamed_id table, const union cell *cells,
+                   struct error *error);
 int writer_finish(struct writer *writer, const struct frame *points, const struct frame *jobs,
                   struct error *error);
 /* Unless the file was finished, this leaves no trace of it. */

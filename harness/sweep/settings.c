@@ -184,6 +184,7 @@ static const struct setting table[] = {
     {MEASURE("samples"), .read = read_count, .least = 1, .most = MEASURE_MOST_SAMPLES},
     {MEASURE("warmup"), .read = read_count, .most = MEASURE_MOST_SAMPLES},
     {MEASURE("cache"), .read = read_choice, .choices = "warm cold"},
+    {MEASURE("trace"), .read = read_choice, .choices = "on off"},
 };
 
 static const struct setting *const table_end = table + COUNT_OF(table);

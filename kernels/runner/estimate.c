@@ -6,6 +6,7 @@
 #include "runner/admission.h"
 #include "runner/catalog.h"
 #include "runner/modes.h"
+#include "runner/pipeline.h"
 #include "util/units.h"
 
 /* Stands in for a card of unknown size. */
@@ -70,8 +71,10 @@ int estimate_request(const struct request *request, int64_t gpu_memory, struct e
         return 0;
 
     double each = sample_cost(&trial);
-    estimate->cost +=
-        each * ((double)request->measure.warmup + expected_samples(&trial, &request->measure, each));
+    const struct measure *measure = &request->measure;
+    double batched = each * (measure->cold_cache ? 1 : (double)pipeline_batch(&trial, each));
+    estimate->cost += each * (double)(measure->warmup + measure->trace);
+    estimate->cost += batched * expected_samples(&trial, measure, batched);
     estimate->cost += (double)trial.size / checked_bytes_per_second;
     for (enum space space = 0; space < SPACE_MANAGED; space++) {
         if (estimate->held[space] != trial_bytes_in(&trial, space))

@@ -21,7 +21,7 @@ static int usage(void)
 {
     fprintf(stderr,
             "usage: runner-%s describe | estimate [GPU_BYTES] | probe | measure [off|fit|oversubscribe]\n"
-            "                 | run DIR BATCH [TASK] [--time-left T]\n"
+            "                 | profile FILE | run DIR BATCH [TASK] [--time-left T]\n"
             "gpusweep starts this program; `gpusweep --help` is the place to begin.\n",
             backend.name);
     return RUNNER_USAGE;
@@ -31,6 +31,16 @@ static void print_and_drop(json_t *value)
 {
     write_json_line(stdout, value);
     json_decref(value);
+}
+
+static struct request request_of(const json_t *object)
+{
+    return (struct request){
+        .experiment = get_text(object, "experiment", NULL),
+        .axes = json_object_get(object, "axes"),
+        .measure = measure_from_json(json_object_get(object, "measure")),
+        .gpu_memory_limit = get_integer(object, "gpu_memory_limit", 0),
+    };
 }
 
 /* Hands each line of stdin to `answer`, which gives one of the RUNNER_ statuses; gives the worst. */
@@ -43,12 +53,7 @@ static int each_request(int (*answer)(const struct request *, void *), void *con
         if (!*trim(line))
             continue;
         json_t *object = json_loads(line, 0, NULL);
-        const struct request request = {
-            .experiment = get_text(object, "experiment", NULL),
-            .axes = json_object_get(object, "axes"),
-            .measure = measure_from_json(json_object_get(object, "measure")),
-            .gpu_memory_limit = get_integer(object, "gpu_memory_limit", 0),
-        };
+        const struct request request = request_of(object);
         int status = RUNNER_USAGE;
         if (request.experiment && request.gpu_memory_limit >= 0)
             status = answer(&request, context);
@@ -132,12 +137,43 @@ static int measure(const char *managed)
     return status;
 }
 
+/* One sample of one point, for a profiler to watch. Its times are the profiler's to tell, so none are
+ * printed. */
+static int profile(const char *path)
+{
+    struct error error;
+    if (!path)
+        return usage();
+    json_auto_t *object = read_json_file(path, &error);
+    if (!object)
+        return complain(RUNNER_USAGE, &error);
+    struct request request = request_of(object);
+    if (!request.experiment || request.gpu_memory_limit < 0)
+        return usage();
+    request.profiled = true;
+    request.measure.samples = 1;
+    request.measure.trace = false;
+    const struct policy policy = policy_from_json(json_object_get(object, "policy"));
+    struct session *session = session_open(&policy, &error);
+    if (!session)
+        return complain(RUNNER_TROUBLE, &error);
+    AUTO_SAMPLES samples = {0};
+    json_auto_t *line = session_measure(session, &request, &samples);
+    session_close(session);
+    const char *status = get_text(line, "status", "");
+    error_set(&error, "the point's status is %s: %s", status, get_text(line, "reason", ""));
+    return status_parse(status) == STATUS_OK ? RUNNER_DONE : complain(RUNNER_TROUBLE, &error);
+}
+
 static const struct {
     const char *name;
     int most_arguments;
     int (*run)(const char *argument);
-} commands[] = {
-    {"describe", 0, describe}, {"estimate", 1, estimate}, {"probe", 0, probe}, {"measure", 1, measure}};
+} commands[] = {{"describe", 0, describe},
+                {"estimate", 1, estimate},
+                {"probe", 0, probe},
+                {"measure", 1, measure},
+                {"profile", 1, profile}};
 
 int main(int argc, char **argv)
 {

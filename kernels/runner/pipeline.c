@@ -5,10 +5,14 @@
 #include <sys/param.h>
 
 #include "runner/modes.h"
+#include "runner/range.h"
 #include "util/clock.h"
 
 /* The driver's queue is finite: with more launches than this behind a held stream, the host would block. */
 enum { MOST_HELD_LAUNCHES = 200 };
+/* A pair of events adds a few microseconds, which a batch of this length makes negligible. */
+static const double batch_seconds = 1e-3;
+enum { MOST_BATCHED = 32 };
 
 enum step { STEP_SEND, STEP_WORK, STEP_FETCH, STEP_COUNT };
 
@@ -16,6 +20,7 @@ struct pipeline {
     const struct trial *trial;
     const struct arrays *arrays;
     struct timeline *timeline;
+    const struct pass *pass;
 };
 
 static void *stream_for(const struct pipeline *pipeline, int64_t chunk)
@@ -42,7 +47,8 @@ static size_t move(const struct pipeline *pipeline, int64_t chunk, bool whole, e
     if (!begin)
         return 0;
     size_t end = timeline_mark(pipeline->timeline, stream);
-    timeline_add(pipeline->timeline, direction == TO_DEVICE ? SERIES_UPLOAD : SERIES_DOWNLOAD, begin, end);
+    enum series phase = direction == TO_DEVICE ? SERIES_UPLOAD : SERIES_DOWNLOAD;
+    timeline_add(pipeline->timeline, (struct interval){phase, begin, end, chunk});
     return end;
 }
 
@@ -51,22 +57,32 @@ static int work(const struct pipeline *pipeline, int64_t chunk, struct error *er
     const struct trial *trial = pipeline->trial;
     struct chunk view = arrays_chunk(pipeline->arrays, chunk);
     view.stream = stream_for(pipeline, chunk);
-    size_t begin = timeline_mark(pipeline->timeline, view.stream), first = 0;
-    for (int64_t launch = 0; launch < trial->problem.launches; launch++) {
+    struct timeline *timeline = pipeline->timeline;
+    const struct pass *pass = pipeline->pass;
+    const int64_t launches = MAX(trial->problem.launches, pass->batch);
+    const int64_t marked = pass->batch > 1 ? 0 : MAX(pass->marked, 1);
+    size_t begin = timeline_mark(timeline, view.stream), last = begin;
+    for (int64_t launch = 0; launch < launches; launch++) {
         view.fused = launch == 0 && trial->problem.init == INIT_FUSED;
         if (trial->variant->run(&view, error) < 0 || backend.check(error) < 0)
             return -1;
-        if (launch == 0)
-            first = timeline_mark(pipeline->timeline, view.stream);
+        if (launch < marked) {
+            size_t before = last;
+            last = timeline_mark(timeline, view.stream);
+            timeline_add(timeline, (struct interval){SERIES_FIRST, before, last, chunk, launch});
+        }
     }
-    size_t end = trial->problem.launches > 1 ? timeline_mark(pipeline->timeline, view.stream) : first;
-    timeline_add(pipeline->timeline, SERIES_FIRST, begin, first);
-    timeline_add(pipeline->timeline, SERIES_KERNEL, begin, end);
+    size_t end = launches > marked ? timeline_mark(timeline, view.stream) : last;
+    timeline_add(timeline, (struct interval){SERIES_KERNEL, begin, end, chunk});
     return 0;
 }
 
 static int take_step(const struct pipeline *pipeline, enum step step, int64_t chunk, struct error *error)
 {
+    static const char *const names[STEP_COUNT] = {"upload", "kernel", "download"};
+    if (step != STEP_WORK && !pipeline->trial->mode->move)
+        return 0;
+    RANGE(names[step]);
     if (step == STEP_WORK)
         return work(pipeline, chunk, error);
     move(pipeline, chunk, false, step == STEP_SEND ? TO_DEVICE : TO_HOST);
@@ -97,10 +113,10 @@ static void read_phases(const struct pipeline *pipeline, double *series)
     series[SERIES_FIRST] = timeline_busy(pipeline->timeline, SERIES_FIRST);
 }
 
-static int sample_resident(const struct pipeline *pipeline, bool warm, double *series, struct error *error)
+static int sample_resident(const struct pipeline *pipeline, double *series, struct error *error)
 {
     const struct trial *trial = pipeline->trial;
-    bool hold = warm && !(trial->variant->flags & BLOCKS_HOST) &&
+    bool hold = pipeline->pass->hold && !(trial->variant->flags & BLOCKS_HOST) &&
                 trial->problem.chunks * trial->problem.launches <= MOST_HELD_LAUNCHES;
     if (hold)
         backend.hold(stream_for(pipeline, 0));
@@ -110,6 +126,8 @@ static int sample_resident(const struct pipeline *pipeline, bool warm, double *s
     if (result < 0 || backend.finish(error) < 0)
         return -1;
     read_phases(pipeline, series);
+    if (pipeline->pass->batch > 1)
+        series[SERIES_FIRST] = series[SERIES_KERNEL] /= (double)pipeline->pass->batch;
     series[SERIES_TIME] = series[SERIES_KERNEL];
     return 0;
 }
@@ -169,29 +187,31 @@ static int initialise_on_device(const struct pipeline *pipeline, double *seconds
     struct timeline *timeline = pipeline->timeline;
     timeline_restart(timeline);
     arrays_fill_on_device(pipeline->arrays);
-    timeline_add(timeline, SERIES_INIT, 0, timeline_mark(timeline, pipeline->arrays->stream));
+    timeline_add(timeline,
+                 (struct interval){SERIES_INIT, 0, timeline_mark(timeline, pipeline->arrays->stream)});
     if (backend.finish(error) < 0)
         return -1;
     *seconds = timeline_busy(timeline, SERIES_INIT);
     return 0;
 }
 
-static int take(const struct pipeline *pipeline, bool warm, struct sample *sample, struct error *error)
+static int take(const struct pipeline *pipeline, struct sample *sample, struct error *error)
 {
+    RANGE("timed");
     const struct trial *trial = pipeline->trial;
     if (trial->experiment->sample)
         return sample_by_experiment(pipeline, sample, error);
     if (trial->variant->flags & ON_HOST)
         return sample_on_host(pipeline, sample->series, error);
     if (trial->mode->home == SPACE_DEVICE)
-        return sample_resident(pipeline, warm, sample->series, error);
+        return sample_resident(pipeline, sample->series, error);
     return sample_round_trip(pipeline, sample->series, error);
 }
 
-int pipeline_sample(struct arrays *arrays, struct timeline *timeline, bool warm, struct sample *sample,
-                    struct error *error)
+int pipeline_sample(struct arrays *arrays, struct timeline *timeline, const struct pass *pass,
+                    struct sample *sample, struct error *error)
 {
-    const struct pipeline pipeline = {arrays->trial, arrays, timeline};
+    const struct pipeline pipeline = {arrays->trial, arrays, timeline, pass};
     for (int s = 0; s < SERIES_COUNT; s++)
         sample->series[s] = NAN;
     for (int m = 0; m < MOST_METRICS; m++)
@@ -202,7 +222,33 @@ int pipeline_sample(struct arrays *arrays, struct timeline *timeline, bool warm,
         initialise_on_device(&pipeline, &sample->series[SERIES_INIT], error) < 0)
         return -1;
     arrays_flush_cache(arrays);
-    if (backend.finish(error) < 0 || take(&pipeline, warm, sample, error) < 0 || backend.check(error) < 0)
+    if (backend.finish(error) < 0)
+        return -1;
+    if (pass->bracket)
+        pass->bracket(true);
+    int result = take(&pipeline, sample, error);
+    if (pass->bracket)
+        pass->bracket(false);
+    if (result < 0 || backend.check(error) < 0)
         return -1;
     return isfinite(sample->series[SERIES_TIME]) ? 0 : fail(error, "the sample has no time");
+}
+
+bool pipeline_uses_streams(const struct trial *trial)
+{
+    return !trial->experiment->sample && !(trial->variant->flags & ON_HOST);
+}
+
+/* A launch can be repeated if nothing is done to its arrays between one sample and the next. */
+int64_t pipeline_batch(const struct trial *trial, double seconds)
+{
+    const struct problem *problem = &trial->problem;
+    if (backend.is_host || !pipeline_uses_streams(trial) || trial->variant->flags & BLOCKS_HOST ||
+        trial->mode->home != SPACE_DEVICE || problem->init != INIT_HOST || problem->launches > 1 ||
+        problem->chunks > 1)
+        return 1;
+    for (int b = 0; b < MOST_BUFFERS; b++)
+        if (problem->buffers[b].bytes && problem->buffers[b].access == IN_PLACE)
+            return 1;
+    return (int64_t)fmax(fmin(batch_seconds / seconds, MOST_BATCHED), 1);
 }

@@ -3,6 +3,9 @@
 #include <stdlib.h>
 
 #include "record/stats.h"
+#include "runner/gaps.h"
+#include "runner/range.h"
+#include "runner/trace.h"
 #include "util/clock.h"
 #include "util/mem.h"
 #include "util/suspension.h"
@@ -10,44 +13,58 @@
 struct readings {
     double (*rows)[MOST_METRICS];
     size_t count;
+    int64_t batch;
 };
 
-static bool enough(const struct measure *measure, const struct samples *samples, double spent)
+static int set_up(const struct sampling *sampling, struct error *error)
 {
-    if (measure->samples > 0)
-        return samples->count >= (size_t)measure->samples;
-    return samples->count >= STATS_FEWEST &&
-           (spent >= measure->max_time || samples->count >= MEASURE_MOST_SAMPLES ||
-            stats_may_stop(samples->series[SERIES_TIME], samples->count, measure->precision));
+    RANGE("set up");
+    return arrays_place(sampling->arrays, error);
 }
 
-static int warm_up(struct arrays *arrays, struct timeline *timeline, int64_t count, struct error *error)
+static int warm_up(const struct sampling *sampling, struct error *error)
 {
+    RANGE("warm up");
     struct sample sample;
-    for (int64_t i = 0; i < count; i++)
-        if (pipeline_sample(arrays, timeline, false, &sample, error) < 0)
+    for (int64_t i = 0; i < sampling->measure->warmup; i++)
+        if (pipeline_sample(sampling->arrays, sampling->timeline, &(struct pass){0}, &sample, error) < 0)
             return -1;
-    return 0;
+    return arrays_poison(sampling->arrays, error);
 }
 
-static int take_samples(struct arrays *arrays, struct timeline *timeline, const struct measure *measure,
-                        struct samples *samples, struct readings *readings, struct error *error)
+/* The first sample tells whether launches are short enough to batch, and is thrown away if they are. */
+static int take_samples(const struct sampling *sampling, struct samples *samples, struct readings *readings,
+                        struct error *error)
 {
+    RANGE("samples");
+    const struct measure *measure = sampling->measure;
+    struct pass pass = {.batch = 1, .bracket = sampling->profiled ? instruments.focus : NULL};
+    bool may_batch = measure->warmup > 0 && !measure->cold_cache && !sampling->profiled;
     double spent = 0;
-    while (!enough(measure, samples, spent)) {
+    for (bool enough = false; !enough;) {
         struct sample sample;
         int suspensions = suspension_count();
         double start = clock_now();
-        if (pipeline_sample(arrays, timeline, measure->warmup > 0 || samples->count, &sample, error) < 0)
+        pass.hold = !sampling->profiled && (measure->warmup > 0 || samples->count);
+        if (pipeline_sample(sampling->arrays, sampling->timeline, &pass, &sample, error) < 0)
             return -1;
         if (suspension_count() != suspensions)
             continue;
+        if (may_batch) {
+            may_batch = false;
+            pass.batch = pipeline_batch(sampling->arrays->trial, sample.series[SERIES_TIME]);
+            if (pass.batch > 1)
+                continue;
+        }
         spent += clock_now() - start;
         samples_add(samples, sample.series);
         double *row = *PUSH(readings->rows, readings->count);
         for (int m = 0; m < MOST_METRICS; m++)
             row[m] = sample.metrics[m];
+        enough = measure_enough(measure, samples, spent);
+        conditions_observe(sampling->conditions, enough);
     }
+    readings->batch = pass.batch;
     return 0;
 }
 
@@ -68,24 +85,45 @@ static double lap(double *since)
     return *since - before;
 }
 
-int sampling_run(struct arrays *arrays, struct timeline *timeline, const struct measure *measure,
-                 struct samples *samples, struct findings *findings, struct error *error)
+static int check(const struct sampling *sampling, struct findings *findings, struct error *error)
+{
+    RANGE("check");
+    return arrays_check(sampling->arrays, findings->metrics, error);
+}
+
+/* Memory that has run out since the samples were taken costs the trace, and not the point. */
+static int trace(const struct sampling *sampling, json_t *facts, struct error *error)
+{
+    if (!sampling->measure->trace)
+        gap_note(facts, "trace", "measure.trace is off");
+    else if (trace_run(sampling->arrays, sampling->timeline, facts, error) < 0 && !sampling->arrays->starved)
+        return -1;
+    if (sampling->arrays->starved)
+        gap_note(facts, "trace", error->text);
+    return 0;
+}
+
+int sampling_run(const struct sampling *sampling, struct samples *samples, struct findings *findings,
+                 struct error *error)
 {
     double since = clock_now();
-    if (arrays_place(arrays, error) < 0 || warm_up(arrays, timeline, measure->warmup, error) < 0 ||
-        arrays_poison(arrays, error) < 0)
+    conditions_begin(sampling->conditions, sampling->arrays->trial->problem.device);
+    if (set_up(sampling, error) < 0 || warm_up(sampling, error) < 0)
         return -1;
     findings->setup = lap(&since);
 
     struct readings readings = {0};
-    int result = take_samples(arrays, timeline, measure, samples, &readings, error);
+    int result = take_samples(sampling, samples, &readings, error);
     take_medians(&readings, findings->metrics);
     free(readings.rows);
     findings->sampling = lap(&since);
-    if (result < 0)
+    if (result < 0 || check(sampling, findings, error) < 0)
         return -1;
-
-    result = arrays_check(arrays, findings->metrics, error);
     findings->check = lap(&since);
+    set_integer(findings->facts, "batch", readings.batch);
+    conditions_report(sampling->conditions, findings->facts);
+
+    result = trace(sampling, findings->facts, error);
+    findings->trace = lap(&since);
     return result;
 }

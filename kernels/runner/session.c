@@ -5,7 +5,9 @@
 #include "record/journal.h"
 #include "record/stats.h"
 #include "runner/admission.h"
+#include "runner/affinity.h"
 #include "runner/catalog.h"
+#include "runner/range.h"
 #include "runner/sampling.h"
 #include "util/hash.h"
 #include "util/mem.h"
@@ -15,6 +17,8 @@ struct session {
     struct device device;
     struct pool pool;
     struct timeline timeline;
+    struct conditions conditions;
+    char *binding; /* to CPUs, in words; NULL on the host */
     uint64_t seed; /* differs between processes, so that memory left by another never holds our answer */
 };
 
@@ -36,6 +40,8 @@ struct session *session_open(const struct policy *policy, struct error *error)
         free(session);
         return NULL;
     }
+    if (!backend.is_host)
+        session->binding = affinity_bind(session->device.bus_id);
     timeline_need_streams(&session->timeline, 1);
     return session;
 }
@@ -46,7 +52,9 @@ void session_close(struct session *session)
         return;
     pool_empty(&session->pool);
     timeline_free(&session->timeline);
+    conditions_close(&session->conditions);
     backend.close();
+    free(session->binding);
     free(session);
 }
 
@@ -67,6 +75,9 @@ json_t *session_device(const struct session *session)
     set_real(line, "sm_clock", device->clock);
     set_real(line, "memory_clock", device->memory_clock);
     set_real(line, "peak_bandwidth", device->peak_bandwidth);
+    set_real(line, "peak_gflops_f32", instruments.peak_gflops(device, TYPE_F32));
+    set_real(line, "peak_gflops_f64", instruments.peak_gflops(device, TYPE_F64));
+    set_text(line, "cpu_binding", session->binding);
     return line;
 }
 
@@ -142,8 +153,9 @@ static json_t *measured(const struct trial *trial, const struct measure *measure
         set_real(metrics, trial->experiment->metrics[m].name, findings->metrics[m]);
     json_object_set_new(line, "metrics", metrics);
     json_object_set_new(line, "spent",
-                        json_pack("{sf sf sf}", "setup", findings->setup, "samples", findings->sampling,
-                                  "check", findings->check));
+                        json_pack("{sf sf sf sf}", "setup", findings->setup, "samples", findings->sampling,
+                                  "check", findings->check, "trace", findings->trace));
+    json_object_update(line, findings->facts);
     return line;
 }
 
@@ -151,7 +163,8 @@ static json_t *run_trial(struct session *session, const struct request *request,
                          struct samples *samples)
 {
     struct error error;
-    struct findings findings;
+    json_auto_t *facts = json_object();
+    struct findings findings = {.facts = facts};
     struct arrays arrays = {
         .trial = trial,
         .pool = &session->pool,
@@ -168,7 +181,9 @@ static json_t *run_trial(struct session *session, const struct request *request,
         return skipped(error.text, admission == LIMITED);
 
     timeline_need_streams(&session->timeline, trial->lanes);
-    int result = sampling_run(&arrays, &session->timeline, &request->measure, samples, &findings, &error);
+    const struct sampling sampling = {&arrays, &session->timeline, &session->conditions, &request->measure,
+                                      request->profiled};
+    int result = sampling_run(&sampling, samples, &findings, &error);
     arrays_release(&arrays);
     if (result == 0)
         return measured(trial, &request->measure, samples, &findings);
@@ -188,6 +203,9 @@ json_t *session_measure(struct session *session, const struct request *request, 
     if (catalog_read_axes(request->experiment, request->axes, &trial, &error) < 0)
         return verdict(STATUS_FAILED, error.text);
     trial.problem.device = &session->device;
+    AUTO_FREE char *axes = json_dumps(request->axes, JSON_COMPACT);
+    AUTO_FREE char *name = xformat("%s %s", request->experiment, axes ? axes : "{}");
+    RANGE(name);
     json_t *line = run_trial(session, request, &trial, samples);
     add_resolved(line, &trial, gpu_memory_within(session->device.memory, request->gpu_memory_limit));
     return line;

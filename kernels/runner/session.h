@@ -12,6 +12,7 @@ struct request {
     const json_t *axes;
     struct measure measure;
     int64_t gpu_memory_limit; /* 0 for none */
+    bool profiled;            /* it runs under a profiler */
 };
 
 /* One device context and the buffers it keeps between points. */

@@ -31,11 +31,11 @@ void timeline_fan_out(struct timeline *timeline, size_t mark, int64_t lanes)
         backend.await(timeline->events[mark], timeline->streams[lane]);
 }
 
-void timeline_add(struct timeline *timeline, enum series phase, size_t begin, size_t end)
+void timeline_add(struct timeline *timeline, struct interval interval)
 {
     if (timeline->interval_count == timeline->interval_capacity)
         (void)PUSH(timeline->intervals, timeline->interval_capacity);
-    timeline->intervals[timeline->interval_count++] = (struct interval){phase, begin, end};
+    timeline->intervals[timeline->interval_count++] = interval;
 }
 
 static int by_begin(const void *a, const void *b)
@@ -55,21 +55,33 @@ double stretches_cover(struct stretch *stretches, size_t count)
     return covered;
 }
 
-double timeline_busy(const struct timeline *timeline, enum series phase)
+struct stretch timeline_stretch(const struct timeline *timeline, const struct interval *interval)
+{
+    void **events = timeline->events;
+    /* Event times are floats, so a length is taken directly rather than as a difference. */
+    double begin = backend.seconds_between(events[0], events[interval->begin]);
+    double length = backend.seconds_between(events[interval->begin], events[interval->end]);
+    return (struct stretch){begin, begin + length};
+}
+
+static double busy(const struct timeline *timeline, enum series phase, int64_t launch)
 {
     AUTO_FREE struct stretch *stretches = xcalloc(timeline->interval_count, sizeof *stretches);
-    void **events = timeline->events;
     size_t count = 0;
-    for (size_t i = 0; i < timeline->interval_count; i++) {
-        const struct interval *interval = &timeline->intervals[i];
-        if (interval->phase != phase)
-            continue;
-        /* Event times are floats, so a length is taken directly rather than as a difference. */
-        double begin = backend.seconds_between(events[0], events[interval->begin]);
-        double length = backend.seconds_between(events[interval->begin], events[interval->end]);
-        stretches[count++] = (struct stretch){begin, begin + length};
-    }
+    for (size_t i = 0; i < timeline->interval_count; i++)
+        if (timeline->intervals[i].phase == phase && timeline->intervals[i].launch == launch)
+            stretches[count++] = timeline_stretch(timeline, &timeline->intervals[i]);
     return count ? stretches_cover(stretches, count) : NAN;
+}
+
+double timeline_busy(const struct timeline *timeline, enum series phase)
+{
+    return busy(timeline, phase, 0);
+}
+
+double timeline_launch(const struct timeline *timeline, int64_t launch)
+{
+    return busy(timeline, SERIES_FIRST, launch);
 }
 
 void timeline_free(struct timeline *timeline)

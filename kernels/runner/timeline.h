@@ -8,6 +8,8 @@
 struct interval {
     enum series phase;
     size_t begin, end; /* marks */
+    int64_t chunk;
+    int64_t launch; /* SERIES_FIRST stands for any one launch, and this says which */
 };
 
 /* A zeroed struct is ready for use. */
@@ -27,15 +29,19 @@ void timeline_restart(struct timeline *timeline);
 size_t timeline_mark(struct timeline *timeline, void *stream);
 /* Makes streams 1 to `lanes` - 1 wait for a mark. */
 void timeline_fan_out(struct timeline *timeline, size_t mark, int64_t lanes);
-void timeline_add(struct timeline *timeline, enum series phase, size_t begin, size_t end);
+void timeline_add(struct timeline *timeline, struct interval interval);
 /* For how long the phase ran on any stream, or NaN if it never did. The streams must have finished. */
 double timeline_busy(const struct timeline *timeline, enum series phase);
+/* The same for one launch, over all the chunks. */
+double timeline_launch(const struct timeline *timeline, int64_t launch);
 void timeline_free(struct timeline *timeline);
 
 struct stretch {
     double begin, end;
 };
 
+/* In seconds from the origin. */
+struct stretch timeline_stretch(const struct timeline *timeline, const struct interval *interval);
 /* The length of the union. Sorts the stretches. */
 double stretches_cover(struct stretch *stretches, size_t count);
 

@@ -76,7 +76,10 @@ json_t *__wrap_session_measure(struct session *session, const struct request *re
                                struct samples *samples)
 {
     allocations = frees = prefetches = advices = attachments = 0;
-    json_t *line = __real_session_measure(session, request, samples);
+    /* There is no paging to count. */
+    struct request untraced = *request;
+    untraced.measure.trace = false;
+    json_t *line = __real_session_measure(session, &untraced, samples);
     samples_free(samples);
     json_object_del(line, "spent");
     json_object_del(line, "precise");

@@ -29,7 +29,8 @@ void fake_reset(void)
 {
     words_free(&fake.log);
     text_free(&joined);
-    fake = (struct fake_cuda){.memory = 2 * GIB, .pages_on_demand = true, .driver = CUDART_VERSION};
+    fake =
+        (struct fake_cuda){.memory = 2 * GIB, .pages_on_demand = true, .driver = CUDART_VERSION, .tick = 1};
     streams_made = 0;
 }
 
@@ -243,10 +244,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event)
     return cudaSuccess;
 }
 
-/* The clock ticks a millisecond at each event. */
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream)
 {
-    *(float *)event = ++milliseconds;
+    *(float *)event = milliseconds += fake.tick;
     return fake_call("record s%d", stream_number(stream));
 }
 
@@ -302,6 +302,7 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
                                     .totalGlobalMem = fake.memory,
                                     .major = 8,
                                     .minor = 6,
+                                    .multiProcessorCount = 10,
                                     .pciBusID = 0x3b,
                                     .memoryBusWidth = 256,
                                     .l2CacheSize = 1024,
@@ -309,12 +310,24 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
     return cudaSuccess;
 }
 
-/* Only clocks are asked for, in kHz. */
+/* Clocks are in kHz. */
 cudaError_t cudaDeviceGetAttribute(int *value, enum cudaDeviceAttr attr, int device)
 {
     (void)device;
-    *value = attr == cudaDevAttrMemoryClockRate ? 7000000 : 1500000;
+    *value = attr == cudaDevAttrSingleToDoublePrecisionPerfRatio ? 64
+             : attr == cudaDevAttrMemoryClockRate                ? 7000000
+                                                                 : 1500000;
     return cudaSuccess;
+}
+
+cudaError_t cudaProfilerStart(void)
+{
+    return fake_call("profiler on");
+}
+
+cudaError_t cudaProfilerStop(void)
+{
+    return fake_call("profiler off");
 }
 
 /* In place of kernels.cu. */

@@ -12,6 +12,7 @@ struct fake_cuda {
     size_t memory, taken_by_others;
     bool pages_on_demand;
     int driver;
+    float tick; /* milliseconds from one event to the next */
     cudaError_t opening;
     const char *failing_call; /* the first word of its line in the log */
     cudaError_t failure;

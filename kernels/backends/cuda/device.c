@@ -31,7 +31,7 @@ static int explain_absence(cudaError_t status, struct error *error)
     return fail(error, "no usable GPU: %s (%s)", cudaGetErrorString(status), cudaGetErrorName(status));
 }
 
-static int attribute(enum cudaDeviceAttr which)
+int cuda_attribute(enum cudaDeviceAttr which)
 {
     int value = 0;
     if (cudaDeviceGetAttribute(&value, which, THE_DEVICE) != cudaSuccess)
@@ -74,8 +74,8 @@ int cuda_open_device(struct device *device, struct error *error)
         .threads_per_processor = properties.maxThreadsPerMultiProcessor,
         .memory = (int64_t)properties.totalGlobalMem,
         .cache = properties.l2CacheSize,
-        .clock = attribute(cudaDevAttrClockRate) / 1e3,
-        .memory_clock = attribute(cudaDevAttrMemoryClockRate) / 1e3,
+        .clock = cuda_attribute(cudaDevAttrClockRate) / 1e3,
+        .memory_clock = cuda_attribute(cudaDevAttrMemoryClockRate) / 1e3,
         .pages_on_demand = properties.concurrentManagedAccess,
     };
     /* Two transfers a clock. */

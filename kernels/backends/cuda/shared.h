@@ -20,6 +20,8 @@ bool cuda_note_allocation(cudaError_t status, const char *doing);
 
 /* device.c: starts the context, or says why there is none. */
 int cuda_open_device(struct device *device, struct error *error);
+/* 0 if the card lacks it. */
+int cuda_attribute(enum cudaDeviceAttr which);
 
 /* kernels.cu */
 void cuda_launch_fill(void *data, enum type type, int64_t count, const struct pattern *pattern, void *stream);

@@ -148,15 +148,6 @@ static json_t *take_sample(const struct invocation *invocation, double *seconds,
     return json_incref(captures);
 }
 
-static bool enough(const struct measure *measure, const struct samples *samples, double started)
-{
-    if (measure->samples)
-        return samples->count >= (size_t)measure->samples;
-    return samples->count >= STATS_FEWEST &&
-           (samples->count >= MEASURE_MOST_SAMPLES || clock_now() - started >= measure->max_time ||
-            stats_may_stop(samples->series[SERIES_TIME], samples->count, measure->precision));
-}
-
 /* The captures that are kept are those of the run whose time is nearest the median. */
 static json_t *success(const struct measure *measure, const struct samples *samples, const json_t *captures)
 {
@@ -184,7 +175,7 @@ json_t *command_measure(const struct plan *plan, const json_t *point, struct sam
     const struct measure measure = measure_from_json(json_object_get(invocation.sweep, "measure"));
     json_auto_t *captures = json_array();
     double started = clock_now();
-    for (int64_t run = 0; !enough(&measure, samples, started); run++) {
+    for (int64_t run = 0; !measure_enough(&measure, samples, clock_now() - started); run++) {
         double values[SERIES_COUNT];
         for (int series = 0; series < SERIES_COUNT; series++)
             values[series] = NAN;

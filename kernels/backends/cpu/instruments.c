@@ -1,0 +1,3 @@
+#include "instruments.h"
+
+const struct instruments instruments = {.absence = "the cpu back end has no GPU"};

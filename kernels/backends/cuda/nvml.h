@@ -1,0 +1,11 @@
+/* The sensors of instruments.h, through NVML. */
+#ifndef BACKENDS_CUDA_NVML_H
+#define BACKENDS_CUDA_NVML_H
+
+#include "instruments.h"
+
+int nvml_open(const struct device *device, struct error *error);
+int nvml_read(enum sensor sensor, double *value, struct error *error);
+void nvml_close(void);
+
+#endif

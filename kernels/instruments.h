@@ -1,0 +1,48 @@
+/* What a back end can tell of its device besides times. None of it is needed to measure, so a function that
+ * fails gives the reason for a gap in the results, and leaves the device usable. */
+#ifndef GPUSWEEP_INSTRUMENTS_H
+#define GPUSWEEP_INSTRUMENTS_H
+
+#include "experiment.h"
+
+enum sensor {
+    SENSOR_SM_CLOCK,     /* MHz */
+    SENSOR_MEMORY_CLOCK, /* MHz */
+    SENSOR_TEMPERATURE,  /* degrees Celsius */
+    SENSOR_POWER,        /* W */
+    SENSOR_OTHERS,       /* processes on the device besides this one */
+    SENSOR_THROTTLING,   /* a bit for each enum throttle */
+    SENSOR_COUNT
+};
+
+enum throttle { THROTTLE_POWER, THROTTLE_THERMAL, THROTTLE_HARDWARE, THROTTLE_SYNC_BOOST, THROTTLE_COUNT };
+
+struct paging {
+    int64_t gpu_faults, cpu_faults;
+    int64_t to_device, to_host; /* bytes */
+};
+
+struct instruments {
+    const char *absence; /* if set, why there are none; the functions are then NULL */
+
+    /* GFLOP/s of the ordinary cores, in theory; NaN if it is not known. */
+    double (*peak_gflops)(const struct device *device, enum type type);
+
+    int (*open_sensors)(const struct device *device, struct error *error);
+    int (*read_sensor)(enum sensor sensor, double *value, struct error *error);
+    void (*close_sensors)(void);
+
+    /* Counts what managed memory does from `mark_paging` to `stop_paging`, which needs an idle device. */
+    int (*start_paging)(struct error *error);
+    void (*mark_paging)(void);
+    int (*stop_paging)(struct paging *paging, struct error *error);
+
+    /* For a profiler, if one is attached: nested named ranges, and which launches it should look at. */
+    void (*push_range)(const char *name);
+    void (*pop_range)(void);
+    void (*focus)(bool on);
+};
+
+extern const struct instruments instruments;
+
+#endif

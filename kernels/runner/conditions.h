@@ -1,0 +1,26 @@
+/* The state of the card while a point is sampled: the worst that each sensor showed. Sensors are read
+ * straight after a sample and never during one, since a query takes the driver's locks and a core. */
+#ifndef RUNNER_CONDITIONS_H
+#define RUNNER_CONDITIONS_H
+
+#include "instruments.h"
+#include "util/json.h"
+
+/* A zeroed struct is ready for use, and is kept from point to point. */
+struct conditions {
+    bool tried, open;
+    struct error absence;
+    struct error failures[SENSOR_COUNT];
+    double worst[SENSOR_COUNT];
+    double read_at;
+};
+
+/* Forgets the last point. The first call opens the sensors. */
+void conditions_begin(struct conditions *conditions, const struct device *device);
+/* Reads the sensors after the last sample, and after others if it has not done so lately. */
+void conditions_observe(struct conditions *conditions, bool last);
+/* Adds the members of an end line. */
+void conditions_report(const struct conditions *conditions, json_t *facts);
+void conditions_close(struct conditions *conditions);
+
+#endif
