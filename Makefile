@@ -15,6 +15,8 @@ include mk/toolchain.mk
 include mk/driver.mk
 include mk/runner.mk
 include mk/managed-globals.mk
+include mk/own-kernels.mk
+include mk/measuring.mk
 include mk/job-tests.mk
 include mk/bench.mk
 include mk/fuzz.mk

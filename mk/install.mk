@@ -10,7 +10,7 @@ install: all
 
 DIST := gpusweep-$(VERSION)
 DIST_PARTS := $(wildcard .ci .clang-format .clang-tidy .gitignore Makefile README.md VERSION ruff.toml \
-	analysis configs docs harness jobs kernels mk packaging scripts tests)
+	analysis configs docs examples harness jobs kernels mk packaging scripts tests)
 
 dist:
 	@mkdir -p $(BUILD)

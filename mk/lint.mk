@@ -2,7 +2,7 @@
 
 .PHONY: lint lint-format lint-shell lint-python format
 
-files_named = $(sort $(shell find $(wildcard analysis harness kernels tests) -type f \( $(1) \)))
+files_named = $(sort $(shell find $(wildcard analysis examples harness kernels tests) -type f \( $(1) \)))
 FORMATTED = $(call files_named,-name '*.[ch]' -o -name '*.cu' -o -name '*.cuh')
 SHELL_FILES = $(shell grep -rlE '^.!/(usr/)?bin/(env )?(bash|bats|sh)' .ci scripts tests jobs --exclude='*.in') \
 	$(call files_named,-name '*.bash') packaging/completion.bash

@@ -25,6 +25,8 @@ static const struct option {
     [OPTION_SORT] = {"--sort", NULL, "COLUMN,...", NULL, "order the rows; -COLUMN puts the largest first"},
     [OPTION_COLUMNS] = {"--columns", NULL, "COLUMN,...", NULL, "print these columns"},
     [OPTION_FORMAT] = {"--format", NULL, "FORMAT", "table csv json markdown", "table, csv, json or markdown"},
+    [OPTION_TOOL] = {"--tool", NULL, "NAME", "nsys ncu",
+                     "nsys (the default) for a timeline, ncu for counters"},
     [OPTION_HELP] = {"--help", "-h", NULL, NULL, "print this help"},
 };
 

@@ -22,6 +22,7 @@ enum option_id {
     OPTION_SORT,
     OPTION_COLUMNS,
     OPTION_FORMAT,
+    OPTION_TOOL,
     OPTION_HELP,
     OPTION_COUNT
 };

@@ -170,19 +170,46 @@ static void substitute(const char *template, const json_t *values, struct text *
     }
 }
 
-int script_render(const struct batch *batch, struct text *script, struct error *error)
+/* Adds the values that every template has to those given. */
+static int render(const char *name, const struct batch *batch, json_t *values, struct text *script,
+                  struct error *error)
 {
     const json_t *settings = json_object_get(batch->about, "slurm");
-    const bool array = batch->task_count > 1;
-    json_auto_t *values = json_object();
     AUTO_TEXT template = {0}, text = {0};
-    if (read_data("job.sbatch.in", &template, error) < 0 || add_environment(&text, settings, error) < 0)
+    if (read_data(name, &template, error) < 0 || add_environment(&text, settings, error) < 0)
         return -1;
     if (text.length)
         text_add(&text, "\n");
     put(values, "ENVIRONMENT", &text);
     add_directives(&text, batch, settings);
     put(values, "DIRECTIVES", &text);
+    set_text(values, "SRUN", get_flag(settings, "srun") ? "srun " : "");
+    substitute(text_get(&template), values, script);
+    return 0;
+}
+
+int script_render_profile(const struct batch *batch, const char *folder, const struct words *argv,
+                          struct text *script, struct error *error)
+{
+    json_auto_t *values = json_object();
+    AUTO_TEXT text = {0};
+    text_add_shell_word(&text, folder);
+    put(values, "FOLDER", &text);
+    for (size_t i = 0; i < argv->count; i++) {
+        text_add(&text, i ? " " : "");
+        text_add_shell_word(&text, argv->items[i]);
+    }
+    put(values, "COMMAND", &text);
+    set_text(values, "TOOL", argv->items[0]);
+    return render("profile.sbatch.in", batch, values, script, error);
+}
+
+int script_render(const struct batch *batch, struct text *script, struct error *error)
+{
+    const json_t *settings = json_object_get(batch->about, "slurm");
+    const bool array = batch->task_count > 1;
+    json_auto_t *values = json_object();
+    AUTO_TEXT text = {0};
     text_add_shell_word(&text, get_text(batch->about, "dir", ""));
     put(values, "DIR", &text);
     text_add_shell_word(&text, get_text(batch->about, "runner", ""));
@@ -193,10 +220,8 @@ int script_render(const struct batch *batch, struct text *script, struct error *
     set_text(values, "TASK", array ? "${SLURM_ARRAY_TASK_ID:?give this script to sbatch}" : "0");
     set_text(values, "JOB",
              array ? "${SLURM_ARRAY_JOB_ID}_$task" : "${SLURM_JOB_ID:?give this script to sbatch}");
-    set_text(values, "SRUN", get_flag(settings, "srun") ? "srun " : "");
     set_text(values, "REQUEUE", get_flag(settings, "requeue") ? "yes" : "no");
-    substitute(text_get(&template), values, script);
-    return 0;
+    return render("job.sbatch.in", batch, values, script, error);
 }
 
 static bool log_is_of(const char *path, const char *first_words)

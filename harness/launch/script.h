@@ -6,6 +6,9 @@
 
 /* Besides the members that batch.h lists, it reads `runner`, `memory`, `exclude` and `max_parallel`. */
 int script_render(const struct batch *batch, struct text *script, struct error *error);
+/* From jobs/profile.sbatch.in: a job with the batch's settings that runs `argv` in `folder`. */
+int script_render_profile(const struct batch *batch, const char *folder, const struct words *argv,
+                          struct text *script, struct error *error);
 /* Fails if sbatch could not be told to write logs under this folder. */
 int script_check_folder(const char *dir, struct error *error);
 /* Shell lines that define `module` wherever Environment Modules or Lmod is installed. */

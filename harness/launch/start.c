@@ -69,8 +69,7 @@ static int record_process(pid_t pid, void *context, struct error *error)
 static int add_srun(const struct launch *launch, struct words *argv, struct text *time_left,
                     struct error *error)
 {
-    const char *job = getenv("SLURM_JOB_ID"), *cpus = getenv("SLURM_CPUS_PER_TASK");
-    const char *node = get_text(launch->batch.about, "node", "");
+    const char *job = getenv("SLURM_JOB_ID");
     AUTO_WORDS which = {0};
     words_addf(&which, "--jobs=%s", job ? job : "");
     AUTO_CAPTURED answer = {0};
@@ -81,14 +80,7 @@ static int add_srun(const struct launch *launch, struct words *argv, struct text
         return fail_within(error,
                            "cannot use the allocation that SLURM_JOB_ID names (give --slurm or --local): ");
     text_add(time_left, trim(answer.output.data));
-    words_split(argv, "srun -N 1 -n 1 --export=ALL", " ");
-    /* A shell that is itself a step holds the allocation's CPUs and GPUs. */
-    if (getenv("SLURM_STEP_ID"))
-        words_add(argv, "--overlap");
-    if (cpus && *cpus)
-        words_addf(argv, "--cpus-per-task=%s", cpus);
-    if (*node)
-        words_addf(argv, "--nodelist=%s", node);
+    slurm_add_step(argv, get_text(launch->batch.about, "node", ""));
     return 0;
 }
 

@@ -12,6 +12,12 @@ static char *prefix(void)
     return path_folder(bin);
 }
 
+char *install_path(const char *relative)
+{
+    AUTO_FREE char *root = prefix();
+    return xformat("%s/%s", root, relative);
+}
+
 char *install_data(const char *name)
 {
     AUTO_FREE char *root = prefix();

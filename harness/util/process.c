@@ -93,6 +93,16 @@ int process_wait(pid_t pid)
     return status;
 }
 
+int process_run(const struct spawn *spawn, struct error *error)
+{
+    const pid_t pid = process_spawn(spawn, error);
+    if (pid < 0)
+        return -1;
+    const int status = process_wait(pid);
+    AUTO_FREE char *end = process_describe_end(status);
+    return status ? fail(error, "%s %s", spawn->argv[0], end) : 0;
+}
+
 char *process_describe_end(int wait_status)
 {
     if (WIFSIGNALED(wait_status))

@@ -27,6 +27,8 @@ pid_t process_spawn(const struct spawn *spawn, struct error *error);
 int process_wait(pid_t pid);
 /* "exited with status 3", "was killed by signal 11 (Segmentation fault)": a new string. */
 char *process_describe_end(int wait_status);
+/* Runs a program to its end. Fails, saying how it ended, unless that was with status 0. */
+int process_run(const struct spawn *spawn, struct error *error);
 
 struct captured {
     struct text output, errors;
