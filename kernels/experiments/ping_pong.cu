@@ -32,8 +32,8 @@ void lay_out(problem *p)
 {
     p->items = p->n;
     p->buffers[WORDS] = {SLICED, IN_PLACE, 4, {1, 1, 1 << 30}};
-    p->bytes = 2.0 * p->own[ROUNDS] * selection(p).count * page_words * 4;
-    p->seconds = p->bytes / 4e9;
+    /* There are no `bytes`: what moves is a word or a page, as the memory has it. */
+    p->seconds = p->own[ROUNDS] * (2e-5 + selection(p).count * (p->memory == MEMORY_MAPPED ? 2e-8 : 2e-6));
 }
 
 /* The two moves do not commute, so a turn taken on stale words shows. */

@@ -46,6 +46,14 @@ planned_runner() {
     every '(.metrics.touch_time > 0) == (.asked.experiment == "allocate")'
 }
 
+@test "each check notices a few items left undone" {
+    {
+        short_requests saxpy increment matrix_add average potential_energy reverse
+        requests short_sort '{n: 1029, memory: "pageable", variant: "host"}'
+    } | measure_with "$BUILD/test/runner-planted-cpu" measure
+    all_wrong
+}
+
 @test "potential_energy is about 98 J a particle" {
     requests potential_energy '{n: 1000000}' | measure
     every '.metrics.energy / 1e6 - 0.2 * 9.81 * 50 | fabs < 0.5'

@@ -27,6 +27,15 @@ MANAGED='memory: ["managed", "managed_prefetch", "managed_advise"]'
     all_verified
 }
 
+@test "each experiment's check notices a few items left undone" {
+    {
+        short_requests saxpy increment matrix_add average potential_energy reverse sort coalescing bank_conflicts \
+            constant texture overlap concurrent_kernels launch ping_pong
+        requests short_transfer '{n: 1021, direction: ["to_device", "to_host", "both", "on_device"]}'
+    } | measure_with "$BUILD/test/runner-planted-cuda" measure
+    all_wrong
+}
+
 @test "what cannot run is skipped with the reason" {
     {
         requests allocate '{memory: "pageable", touch: "device"}'

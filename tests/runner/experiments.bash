@@ -31,3 +31,9 @@ gpu_requests() {
     requests launch '{n: 7, variant: ["queue", "synchronise", "callback"]}' "$members"
     requests ping_pong '{n: [1, 30011], rounds: 3, touched: [1, 37, 100]}' "$members"
 }
+
+# short_requests EXPERIMENT...: for a planted runner, each with its last items left undone.
+short_requests() {
+    local name
+    for name; do requests "short_$name" '{n: 1029}'; done
+}
