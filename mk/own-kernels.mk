@@ -26,7 +26,7 @@ $(OWN_LIB)/runner-cpu.json: RECIPE = "variable": "CXX", "compiler": "c++", "fall
 ifneq ($(NVCC),)
 runners: $(if $(SANITIZE),,$(OWN_LIB)/runner-cuda.json)
 $(OWN_LIB)/librunner-cuda.a: $(RUNNER_OBJECTS) $(CUDA_HOST_SIDE) $(MANAGED) $(OBJ)/managed.setting \
-	$(call cuda_objects_of,kernels/backends/cuda/kernels.cu)
+	$(call cuda_objects_of,$(wildcard kernels/backends/cuda/*.cu))
 $(OWN_LIB)/runner-cuda.json: RECIPE = "variable": "NVCC", "compiler": "nvcc", "fallback": "$(NVCC)", \
 	"release": $(firstword $(subst ., ,$(CUDA_RELEASE))), \
 	"flags": "-std=c++17 -O2 -lineinfo -Xcompiler -fopenmp -Wno-deprecated-gpu-targets $(CUDA_TARGETS)"

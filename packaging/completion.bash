@@ -6,6 +6,7 @@ _gpusweep() {
     case $COMP_CWORD/$command/${COMP_WORDS[COMP_CWORD - 1]}/$word in
     1/* | 2/help/*) words="resume $("$program" --help | sed -n 's/^  \([a-z]*\) .*/\1/p')" ;;
     */--backend/*) words="cuda cpu" ;;
+    */--tool/*) words="nsys ncu" ;;
     */--format/*) words="table csv json markdown" ;;
     2/list/*) words=$("$program" list 2>/dev/null | sed -n '2,$s/^\([a-z_]*\)  .*/\1/p') ;;
     esac

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "runner/affinity.h"
 #include "runner/catalog.h"
 #include "runner/host_limit.h"
 #include "runner/timeline.h"
@@ -168,6 +169,23 @@ TEST(an_experiment_built_against_another_header_is_refused)
     assert_non_null(strstr(error.text, "rebuild"));
 }
 
+TEST(binding_keeps_the_allowed_cpus_that_are_near_the_gpu)
+{
+    struct error error;
+    cpu_set_t cpus;
+    CPU_ZERO(&cpus);
+    for (int cpu = 2; cpu < 10; cpu++)
+        CPU_SET(cpu, &cpus);
+    put("sys/bus/pci/devices/far/local_cpulist", "16-31\n");
+    put("sys/bus/pci/devices/near/local_cpulist", "0-3,8,32-47\n");
+    assert_int_equal(affinity_narrow(root, "unknown", &cpus, &error), -1);
+    assert_int_equal(affinity_narrow(root, "far", &cpus, &error), -1);
+    assert_string_equal(error.text, "the job has none of the CPUs near the GPU, 16-31");
+    assert_int_equal(CPU_COUNT(&cpus), 8);
+    assert_int_equal(affinity_narrow(root, "near", &cpus, &error), 0);
+    assert_true(CPU_COUNT(&cpus) == 3 && CPU_ISSET(2, &cpus) && CPU_ISSET(3, &cpus) && CPU_ISSET(8, &cpus));
+}
+
 int main(void)
 {
 #define CASE(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -176,6 +194,7 @@ int main(void)
         CASE(a_parents_control_group_binds_too),
         CASE(version_1_control_groups_are_read),
         CASE(the_jobs_request_is_a_limit_and_zero_is_none),
+        CASE(binding_keeps_the_allowed_cpus_that_are_near_the_gpu),
         CASE(a_phase_is_the_union_of_its_stretches),
         CASE(inputs_depend_on_all_64_bits_of_the_index_and_on_the_seed),
         CASE(a_share_past_32_bits_streams_through_a_small_ring),

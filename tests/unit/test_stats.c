@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "record/measure.h"
 #include "record/stats.h"
 #include "util/hash.h"
 #include "util/mem.h"
@@ -57,24 +58,58 @@ static void sampling_stops_only_when_the_count_has_doubled(void **state)
     assert_true(stats_may_stop(steady, 12, 0.01));
 }
 
-/* Simulated noise, skewed as timings are, around a median of 1. Stopping early costs a little coverage. */
-static void the_interval_at_the_stop_holds_the_true_median(void **state)
+/* Noise that is skewed as timings are, with a median of 0, from a uniform number. */
+static double exponential(double uniform)
 {
-    (void)state;
-    enum { TRIALS = 2000, MOST = 1536 };
+    return -log(uniform) - M_LN2;
+}
+
+static double heavy_tail(double uniform)
+{
+    return pow(2 * uniform, -1 / 1.5) - 1;
+}
+
+static double with_stalls(double uniform)
+{
+    return uniform > 0.9 ? 100 * uniform : uniform - 0.5;
+}
+
+enum { TRIALS = 2000 };
+
+/* In how many trials the interval holds the true median, 1, at the moment that the runner would stop. */
+static size_t coverage(double (*noise)(double), double spread)
+{
+    const struct measure measure = {.precision = 0.01, .max_time = 400};
     size_t held = 0;
     uint64_t draws = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        double values[MOST];
-        size_t count = 0;
-        do {
+        AUTO_SAMPLES samples = {0};
+        for (double spent = 0; !measure_enough(&measure, &samples, spent);) {
             const double uniform = ((double)(hash_number(HASH_START, draws++) >> 11) + 0.5) * 0x1p-53;
-            values[count++] = 1 + 0.05 * (-log(uniform) - M_LN2);
-        } while (count < MOST && !stats_may_stop(values, count, 0.01));
-        const struct summary summary = stats_summarise(values, count);
+            const double values[SERIES_COUNT] = {[SERIES_TIME] = 1 + spread * noise(uniform)};
+            samples_add(&samples, values);
+            spent += values[SERIES_TIME];
+        }
+        const struct summary summary = stats_summarise(samples.series[SERIES_TIME], samples.count);
         held += summary.low <= 1 && 1 <= summary.high;
     }
-    assert_in_range(held, TRIALS * 93 / 100, TRIALS - 1);
+    return held;
+}
+
+/* Stopping early costs a little coverage. The spreads make it stop at once, after a few looks, and on time.
+ */
+static void the_interval_at_the_stop_holds_the_true_median(void **state)
+{
+    (void)state;
+    double (*const noises[])(double) = {exponential, heavy_tail, with_stalls};
+    const double spreads[] = {0.005, 0.02, 0.05, 0.2};
+    for (size_t n = 0; n < COUNT_OF(noises); n++) {
+        for (size_t s = 0; s < COUNT_OF(spreads); s++) {
+            const size_t held = coverage(noises[n], spreads[s]);
+            print_message("# noise %zu, spread %g: %.2f%%\n", n, spreads[s], 100.0 * (double)held / TRIALS);
+            assert_in_range(held, TRIALS * 93 / 100, TRIALS - 1);
+        }
+    }
 }
 
 int main(void)

@@ -1,0 +1,25 @@
+/* Doubles of NVML and CUPTI, which the linker's --wrap hands out in place of dlopen's. */
+#ifndef TESTS_RUNNER_FAKE_LIBRARIES_H
+#define TESTS_RUNNER_FAKE_LIBRARIES_H
+
+#include "backends/cuda/activity.h"
+
+struct fake_libraries {
+    const char *absent; /* part of a library's name */
+    const char *bus_id; /* of the one card that NVML knows */
+    unsigned sm_clock, processes;
+    unsigned long long throttle_reasons;
+    int power_status, configure_status;
+    size_t dropped;
+
+    bool attached, counting; /* CUPTI */
+    int attachments;
+};
+
+extern struct fake_libraries libraries;
+
+void fake_libraries_reset(void);
+/* Makes a record, if CUPTI is counting. An `early` one is from before the timed span. */
+void fake_paging(enum counter counter, uint64_t value, bool early);
+
+#endif
