@@ -7,7 +7,8 @@ def product($type; $n; $target):
 def pinned($streams): bandwidth("vector_add"; {memory: "pinned", streams: $streams});
 def orders: 1024, 2048, 3001, 4096, 8192;
 
-["vector_add 2^28 / cudaMemcpy on the device", bandwidth("vector_add", "device_copy"; {}), "GB/s", 1.01],
+(("vector_add", "saxpy") as $experiment
+ | ["\($experiment) 2^28 / cudaMemcpy on the device", bandwidth($experiment, "device_copy"; {}), "GB/s", 1.01]),
 (("sum", "max") as $op
  | ["reduce \($op) 2^28 / CUB", bandwidth("reduce"; {op: $op, variant: ("tuned", "cub")}), "GB/s", 0.99]),
 product("f32"; 4800; 1),
@@ -15,6 +16,8 @@ product("f32"; orders; null),
 ["matmul f32, geometric mean of those five / cuBLAS",
  (("tuned", "cublas") as $variant | [teraflops("f32"; orders; $variant)] | geometric_mean), "TFLOP/s", 0.9],
 product("f64"; 4800; 0.85),
+(("to_device", "to_host") as $way
+ | ["transfer \($way) 1 GiB / cudaMemcpyAsync", bandwidth("transfer", "link_copy"; {direction: $way}), "GB/s", 0.99]),
 ["pinned vector_add 3 GiB: 4 streams / 1 stream", pinned(4, 1), "GB/s", 1],
 ["pinned vector_add 3 GiB, best / copies both ways", ([pinned(1, 2, 4, 8)] | max), bandwidth("duplex_copy"; {}),
  "GB/s", 0.95]

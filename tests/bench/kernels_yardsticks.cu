@@ -94,7 +94,45 @@ const experiment duplex_copy = {
     .check = check_duplex,
 };
 
+/* One cudaMemcpyAsync between two events, as bandwidth testers do it. The other direction, untimed, closes
+ * the loop so that the words can be checked. */
+void lay_out_link(problem *p)
+{
+    lay_out_copy(p);
+    p->buffers[LANDING] = {SLICED, WORKSPACE, 4};
+    p->bytes = 4.0 * p->n;
+}
+
+int sample_link(const chunk *all, reading *result, error *why)
+{
+    static void *marks[] = {backend.event_create(), backend.event_create(), backend.event_create()};
+    backend.record(marks[0], all->stream);
+    cudaMemcpyAsync(all->data[LANDING], all->data[FROM], 4 * all->count, cudaMemcpyHostToDevice,
+                    stream_of(all));
+    backend.record(marks[1], all->stream);
+    cudaMemcpyAsync(all->data[TO], all->data[LANDING], 4 * all->count, cudaMemcpyDeviceToHost,
+                    stream_of(all));
+    backend.record(marks[2], all->stream);
+    if (backend.finish(why) < 0)
+        return -1;
+    int64_t direction = all->problem->own[0];
+    result->time = backend.seconds_between(marks[direction], marks[direction + 1]);
+    return 0;
+}
+
+const experiment link_copy = {
+    .name = "link_copy",
+    .summary = "a bare cudaMemcpyAsync of pinned memory",
+    .memories = 1 << MEMORY_MAPPED,
+    .n = {.help = "4-byte elements", .min = 1, .max = INT64_C(1) << 40, .preset = 1 << 28},
+    .own_axes = {{.name = "direction", .help = "which copy is timed", .choices = "to_device to_host"}},
+    .lay_out = lay_out_link,
+    .sample = sample_link,
+    .check = check_copy,
+};
+
 } // namespace
 
 REGISTER_EXPERIMENT(device_copy)
 REGISTER_EXPERIMENT(duplex_copy)
+REGISTER_EXPERIMENT(link_copy)
