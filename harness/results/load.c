@@ -41,7 +41,7 @@ struct results *results_load(const char *path, struct error *error)
     return results ? results : collect_aside(path, error);
 }
 
-static void join(struct results *const *runs, const struct words *paths, struct frame *points)
+void results_join(struct results *const *runs, const struct words *paths, struct frame *points)
 {
     for (size_t i = 0; i < paths->count; i++)
         points->rows += runs[i]->points.rows;
@@ -54,7 +54,6 @@ static void join(struct results *const *runs, const struct words *paths, struct 
         frame_copy(points, first, &runs[i]->points);
         for (size_t end = first + runs[i]->points.rows; first < end; first++)
             frame_set(points, run, first, value_text(name));
-        frame_free(&runs[i]->points);
     }
 }
 
@@ -69,7 +68,7 @@ int results_load_points(const struct words *paths, struct frame *points, struct 
         *points = runs[0]->points;
         runs[0]->points = (struct frame){0};
     } else if (loaded && count) {
-        join(runs, paths, points);
+        results_join(runs, paths, points);
     }
     for (size_t i = 0; i < count; i++)
         results_close(runs[i]);

@@ -10,7 +10,7 @@
 /* More values than this are no help as a list of suggestions. */
 enum { MOST_SUGGESTIONS = 50 };
 
-static const struct column *find_column(const struct frame *points, const char *name, struct error *error)
+const struct column *query_find_column(const struct frame *points, const char *name, struct error *error)
 {
     const struct column *column = frame_find(points, name);
     if (column)
@@ -47,7 +47,7 @@ int query_add_where(struct query *query, const char *where, struct error *error)
     if (!equals || equals == where)
         return fail(error, "write COLUMN=VALUE, such as memory=pinned");
     AUTO_FREE char *name = xstrndup(where, (size_t)(equals - where));
-    const struct column *column = find_column(query->points, trim(name), error);
+    const struct column *column = query_find_column(query->points, trim(name), error);
     if (!column)
         return -1;
     const char *text = equals + 1;
@@ -75,7 +75,7 @@ int query_add_sort(struct query *query, const char *list, struct error *error)
         return -1;
     for (size_t i = 0; i < names.count; i++) {
         const bool descending = names.items[i][0] == '-';
-        const struct column *column = find_column(query->points, names.items[i] + descending, error);
+        const struct column *column = query_find_column(query->points, names.items[i] + descending, error);
         if (!column)
             return -1;
         *PUSH(query->keys, query->key_count) = (struct sort_key){column, descending};
@@ -97,7 +97,7 @@ int query_add_columns(struct query *query, const char *list, struct error *error
     if (split_list(list, &names, error) < 0)
         return -1;
     for (size_t i = 0; i < names.count; i++) {
-        const struct column *column = find_column(query->points, names.items[i], error);
+        const struct column *column = query_find_column(query->points, names.items[i], error);
         if (!column)
             return -1;
         query_add_column(query, column);

@@ -34,6 +34,9 @@ struct query {
 
 #define AUTO_QUERY __attribute__((cleanup(query_free))) struct query
 
+/* NULL, with what was probably meant, if there is none. */
+const struct column *query_find_column(const struct frame *points, const char *name, struct error *error);
+
 /* COLUMN=VALUE. Conditions on one column are alternatives; those on different columns must all hold. */
 int query_add_where(struct query *query, const char *where, struct error *error);
 /* Names with commas between them. In a sort, "-" before a name reverses it. */

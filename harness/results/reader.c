@@ -218,6 +218,23 @@ int results_samples(const struct results *results, size_t row, struct samples *s
     return 0;
 }
 
+static void try_timeline(const char *path)
+{
+    struct error ignored;
+    AUTO_HID file = open_file(path, &ignored);
+    AUTO_FRAME spans = {0};
+    read_frame(file, "timeline", &spans);
+}
+
+int results_timeline(const struct results *results, struct frame *spans, struct error *error)
+{
+    if (H5Lexists(results->file, "timeline", H5P_DEFAULT) == 0)
+        return 0;
+    if (!trial_survives(try_timeline, results->path))
+        return damaged(results->path, "HDF5 crashes or hangs on it", error);
+    return read_frame(results->file, "timeline", spans) < 0 ? damaged(results->path, h5_cause(), error) : 0;
+}
+
 void results_close(struct results *results)
 {
     if (!results)

@@ -16,6 +16,8 @@ struct results {
 struct results *results_read(const char *path, struct error *error);
 /* Adds the raw samples of one row of `points`. */
 int results_samples(const struct results *results, size_t row, struct samples *samples, struct error *error);
+/* Fills an empty frame with /timeline. It stays empty for a file that has none. */
+int results_timeline(const struct results *results, struct frame *spans, struct error *error);
 void results_close(struct results *results);
 
 /* What the file was collected from, as a new string; "" if it cannot be read. */
