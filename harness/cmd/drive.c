@@ -52,8 +52,9 @@ char *describe_time_spent(const struct run *run)
     if (!json_object_size(sums))
         return NULL;
     return xformat(
-        "time spent: set-up %s, samples %s, checking %s", label_seconds(get_real(sums, "setup", 0)).text,
-        label_seconds(get_real(sums, "samples", 0)).text, label_seconds(get_real(sums, "check", 0)).text);
+        "time spent: set-up %s, samples %s, checking %s, tracing %s",
+        label_seconds(get_real(sums, "setup", 0)).text, label_seconds(get_real(sums, "samples", 0)).text,
+        label_seconds(get_real(sums, "check", 0)).text, label_seconds(get_real(sums, "trace", 0)).text);
 }
 
 /* Empty while anything runs. */

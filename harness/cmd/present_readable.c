@@ -124,6 +124,26 @@ static void note_gpu_models(struct section *section)
         print_note(section, xformat("These points ran on different GPU models: %s.", text_get(&models)));
 }
 
+static void note_disturbances(struct section *section)
+{
+    const struct column *throttled = frame_builtin(section->view->points, "throttled");
+    const struct column *others = frame_builtin(section->view->points, "other_processes");
+    size_t slowed = 0, shared = 0;
+    for (size_t i = 0; i < section->rows->count; i++) {
+        const char *causes = column_text(throttled, section->rows->items[i]);
+        slowed += *causes && !same(causes, "none");
+        shared += column_number(others, section->rows->items[i]) > 0;
+    }
+    if (slowed)
+        print_note(section, xformat("The GPU was throttled during %zu point%s; see the column throttled.",
+                                    slowed, plural(slowed)));
+    if (shared)
+        print_note(
+            section,
+            xformat("Another process was on the GPU during %zu point%s; see the column other_processes.",
+                    shared, plural(shared)));
+}
+
 static void print_notes(struct section *section)
 {
     for (size_t i = 0; i < section->note_count; i++) {
@@ -140,6 +160,7 @@ static void print_notes(struct section *section)
     if (section->any_kept)
         print_note(section, xstrdup("kept: measured for an earlier config of this run."));
     note_gpu_models(section);
+    note_disturbances(section);
 }
 
 void present_readable(const struct query *query, const struct rows *rows, enum table_format format)

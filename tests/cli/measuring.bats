@@ -60,6 +60,8 @@ END
     equal "$(query r 'map([.bandwidth_share, .kernel_bandwidth_share, .gflops_share, .kernel_gflops_share])')" \
         '[[0.125,0.25,0.0625,0.125],[0.125,0.25,0.25,0.5],[0.125,0.25,null,null]]'
     equal "$(query r '.[0] | [.throttled, .other_processes, .migrated_to_host, .kernel_later == 2e-6]')" '["power",1,4096,true]'
+    contains "$(gpusweep show r)" "The GPU was throttled during 3 points"
+    contains "$(gpusweep show r)" "Another process was on the GPU during 3 points"
 }
 
 @test "profile reruns the one point under the tool, which may not touch the clocks" {
