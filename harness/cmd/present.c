@@ -3,14 +3,16 @@
 #include <stdlib.h>
 
 #include "cmd/cmd.h"
+#include "cmd/present_best.h"
 #include "cmd/present_cells.h"
+#include "cmd/present_pivot.h"
 #include "cmd/present_readable.h"
 #include "results/load.h"
 #include "results/points.h"
 #include "ui/say.h"
 #include "util/mem.h"
 
-static int build_query(struct query *query, const struct options *options, struct error *error)
+int present_build_query(struct query *query, const struct options *options, struct error *error)
 {
     static const struct {
         enum option_id id;
@@ -39,51 +41,54 @@ static void keep_cpu_mark(struct query *query, const struct rows *rows)
             query_add_column(query, view.backend);
 }
 
-static void print_plain_cell(struct table *table, struct value value)
-{
-    if (value.type == VALUE_INTEGER)
-        table_integer(table, value.as.integer);
-    else if (value.type == VALUE_REAL)
-        table_real(table, value.as.real);
-    else
-        table_text(table, value.type == VALUE_TEXT ? value.as.text : NULL);
-}
-
 static void present_plain(const struct query *query, const struct rows *rows, enum table_format format)
 {
     const size_t count = query->column_count ? query->column_count : query->points->column_count;
     const struct column *const *columns =
         query->column_count ? query->columns : (const struct column *const *)query->points->columns;
+    const struct view view = view_of(query->points);
     struct table *table = table_create(stdout, format);
     for (size_t c = 0; c < count; c++)
         table_add_column(table, columns[c]->name, ALIGN_LEFT);
     for (size_t i = 0; i < rows->count; i++)
         for (size_t c = 0; c < count; c++)
-            print_plain_cell(table, column_get(columns[c], rows->items[i]));
+            print_cell(table, format, &view, columns[c], rows->items[i]);
     table_finish(table);
+}
+
+static int present_rows(struct query *query, const struct rows *rows, const struct options *options,
+                        struct error *error)
+{
+    const enum table_format format = table_format_parse(option_value(options, OPTION_FORMAT));
+    if (option_given(options, OPTION_PIVOT))
+        return present_pivot(query->points, options, rows, format, error);
+    if (option_given(options, OPTION_VALUE))
+        return fail(error, "--value goes with --pivot; to choose a table's columns, use --columns");
+    if (table_format_readable(format)) {
+        present_readable(query, rows, format);
+    } else {
+        keep_cpu_mark(query, rows);
+        present_plain(query, rows, format);
+    }
+    return 0;
 }
 
 int present_results(const struct words *paths, const struct options *options, struct error *error)
 {
     AUTO_FRAME points = {0};
     AUTO_QUERY query = {.points = &points};
-    if (results_load_points(paths, &points, error) < 0 || build_query(&query, options, error) < 0)
+    if (results_load_points(paths, &points, error) < 0 || present_build_query(&query, options, error) < 0)
         return -1;
-    const struct rows rows = query_rows(&query);
+    struct rows rows = query_rows(&query);
     if (!rows.count) {
         struct error explanation;
         query_explain_nothing(&query, &explanation);
         say("%s", explanation.text);
     }
-    const enum table_format format = table_format_parse(option_value(options, OPTION_FORMAT));
-    if (table_format_readable(format)) {
-        present_readable(&query, &rows, format);
-    } else {
-        keep_cpu_mark(&query, &rows);
-        present_plain(&query, &rows, format);
-    }
+    const bool failed =
+        keep_best(&points, options, &rows, error) < 0 || present_rows(&query, &rows, options, error) < 0;
     free(rows.items);
-    return 0;
+    return failed ? -1 : 0;
 }
 
 int present_check_options(const json_t *plan_header, const struct options *options, struct error *error)
@@ -91,7 +96,7 @@ int present_check_options(const json_t *plan_header, const struct options *optio
     AUTO_FRAME points = {0};
     AUTO_QUERY query = {.points = &points};
     points_declare(&points, plan_header);
-    return build_query(&query, options, error);
+    return present_build_query(&query, options, error);
 }
 
 char *present_tally(const struct tally *tally)

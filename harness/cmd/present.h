@@ -4,11 +4,15 @@
 
 #include "cmd/options.h"
 #include "results/collect.h"
+#include "results/query.h"
 #include "util/json.h"
 
-/* Prints the rows of run folders or .h5 files, as --where, --sort, --columns and --format ask. */
+/* Adds what --where, --sort and --columns ask. */
+int present_build_query(struct query *query, const struct options *options, struct error *error);
+/* Prints the rows of run folders or .h5 files, as the options of `show` ask. */
 int present_results(const struct words *paths, const struct options *options, struct error *error);
-/* Fails if one of those is malformed, or names a column that a plan with this header will not have. */
+/* Fails if --where, --sort or --columns is malformed, or names a column that a plan with this header will not
+ * have. */
 int present_check_options(const json_t *plan_header, const struct options *options, struct error *error);
 /* "40 ok, 2 skipped", as a new string. */
 char *present_tally(const struct tally *tally);

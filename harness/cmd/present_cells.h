@@ -3,6 +3,7 @@
 #define CMD_PRESENT_CELLS_H
 
 #include "results/frame.h"
+#include "ui/table.h"
 
 /* The columns that cells are read with, found once. Any may be NULL. */
 struct view {
@@ -21,6 +22,10 @@ void add_readable_cell(struct text *text, const struct view *view, const struct 
 void add_readable_interval(struct text *text, const struct view *view, size_t row);
 /* The name, and the units unless the cells carry them. */
 void add_readable_title(struct text *text, const struct column *column);
+
+/* Fills the table's next cell: readably, or with the plain value if the format is for programs. */
+void print_cell(struct table *table, enum table_format format, const struct view *view,
+                const struct column *column, size_t row);
 
 bool row_imprecise(const struct view *view, size_t row);
 bool row_on_cpu(const struct view *view, size_t row);

@@ -95,7 +95,7 @@ static bool rows_look_alike(const struct choosing *choosing)
     return false;
 }
 
-static void choose_settings(struct choosing *choosing)
+static void choose_settings(struct choosing *choosing, bool each_repeat)
 {
     const struct frame *points = choosing->view->points;
     place_setting(choosing, builtin(choosing, "run"));
@@ -105,9 +105,11 @@ static void choose_settings(struct choosing *choosing)
             place_setting(choosing, column);
     }
     place_setting(choosing, builtin(choosing, "gpu_memory_limit"));
-    add_if_varying(choosing, "repeat");
+    if (each_repeat)
+        add_if_varying(choosing, "repeat");
     add_backend_if_mixed(choosing);
-    add_if_varying(choosing, "node");
+    if (each_repeat)
+        add_if_varying(choosing, "node");
     add_if_varying(choosing, "gpu");
     if (rows_look_alike(choosing))
         add_if_varying(choosing, "sweep");
@@ -175,7 +177,7 @@ static void write_heading(struct choosing *choosing)
 struct layout layout_choose(const struct view *view, const struct query *query, const struct rows *rows)
 {
     struct choosing choosing = {.view = view, .rows = rows};
-    choose_settings(&choosing);
+    choose_settings(&choosing, true);
     if (query->column_count) {
         choosing.layout.field_count = 0;
         for (size_t i = 0; i < query->column_count; i++)
@@ -194,6 +196,21 @@ struct layout layout_choose(const struct view *view, const struct query *query, 
     write_heading(&choosing);
     text_free(&choosing.constants);
     return choosing.layout;
+}
+
+struct layout layout_of_settings(const struct view *view, const struct rows *rows)
+{
+    struct choosing choosing = {.view = view, .rows = rows};
+    choose_settings(&choosing, false);
+    write_heading(&choosing);
+    text_free(&choosing.constants);
+    return choosing.layout;
+}
+
+void layout_print_heading(const struct layout *layout, enum table_format format)
+{
+    table_print_prose(stdout, format, format == TABLE_MARKDOWN ? "### " : "", text_get(&layout->heading));
+    putchar('\n');
 }
 
 void layout_free(struct layout *layout)

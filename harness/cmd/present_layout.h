@@ -24,6 +24,10 @@ struct layout {
 
 /* `rows` is not empty. Columns that the query names take the place of those that would be picked. */
 struct layout layout_choose(const struct view *view, const struct query *query, const struct rows *rows);
+/* The heading, and fields for the settings alone: none for results, nor for where and in which repeat they
+ * ran. */
+struct layout layout_of_settings(const struct view *view, const struct rows *rows);
+void layout_print_heading(const struct layout *layout, enum table_format format);
 void layout_free(struct layout *layout);
 
 #endif

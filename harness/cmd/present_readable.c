@@ -172,8 +172,7 @@ void present_readable(const struct query *query, const struct rows *rows, enum t
         AUTO_LAYOUT layout = layout_choose(&view, query, section.rows);
         if (i)
             putchar('\n');
-        table_print_prose(stdout, format, format == TABLE_MARKDOWN ? "### " : "", text_get(&layout.heading));
-        putchar('\n');
+        layout_print_heading(&layout, format);
         print_table(&section, &layout);
         print_notes(&section);
     }

@@ -164,6 +164,13 @@ struct rows query_rows(const struct query *query)
     return rows;
 }
 
+void rows_sort(struct rows *rows, const struct column *column)
+{
+    struct query query = {.keys = &(struct sort_key){column, false}, .key_count = 1};
+    if (rows->count)
+        qsort_r(rows->items, rows->count, sizeof *rows->items, compare_rows, &query);
+}
+
 static void suggest_value(const struct frame *points, const struct condition *condition, struct error *error)
 {
     const struct column *size_requested = frame_builtin(points, "size_requested");

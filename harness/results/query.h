@@ -47,6 +47,8 @@ void query_add_column(struct query *query, const struct column *column);
 
 /* Empty cells sort last, and ties stay in plan order. The caller frees `items`. */
 struct rows query_rows(const struct query *query);
+/* Orders rows likewise, by one column. */
+void rows_sort(struct rows *rows, const struct column *column);
 /* Says which condition to blame when no row was chosen. */
 void query_explain_nothing(const struct query *query, struct error *explanation);
 void query_free(struct query *query);

@@ -54,3 +54,18 @@ END
         end_line 8 timeout '"reason":"took too long\nlast \u001b[2Jline"'
     } >"$1/journal/001.0.1.jsonl"
 }
+
+# simulated_points DIR: a point of the experiment `add` for each line of stdin, "BLOCK MEMORY OUTCOME [SWEEP]".
+# OUTCOME is a time in milliseconds, or a status. Lines with the same axes are repeats.
+simulated_points() {
+    local points sweep='{"experiment": "add", "backend": "cuda"}'
+    points=$(jq -Rc 'split(" ") | {id: (.[0] + (.[1] | explode[:2] | join("")) | "0" * (16 - length) + .),
+        sweep: (.[3] // 0 | tonumber), axes: {block: (.[0] | tonumber), memory: .[1]}, outcome: .[2]}')
+    simulated_plan "$1" "[$sweep, $sweep]" <<<"$points"
+    {
+        attempt_lines node1 "Simulated A"
+        jq -c 'select(.key and .outcome != "missing") | {event: "end", key} + (.outcome |
+            try (tonumber / 1000 | {status: "ok", bytes: 1000000, samples: {time: [.], kernel: [.]}})
+            // {status: ., reason: "simulated \(.)"})' "$1/plan.jsonl"
+    } >"$1/journal/001.0.1.jsonl"
+}
