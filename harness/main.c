@@ -9,7 +9,8 @@
 /* In the order of the help; each names a `struct command NAME_command`. */
 #define EACH_COMMAND(X)                                                                                      \
     X(run)                                                                                                   \
-    X(plan) X(submit) X(status) X(cancel) X(collect) X(show) X(profile) X(build) X(list) X(init) X(doctor)
+    X(plan)                                                                                                  \
+    X(submit) X(status) X(cancel) X(collect) X(show) X(compare) X(profile) X(build) X(list) X(init) X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command;
 EACH_COMMAND(DECLARE)

@@ -1,11 +1,11 @@
 # Benchmarks print each figure beside its yardstick and target. docs/performance.md has the results.
 
-.PHONY: bench bench-cpu bench-sweeps
+.PHONY: bench bench-cpu bench-sweeps bench-repeatability
 
 # One at a time, and on past a miss.
 bench:
 	@$(MAKE) $(AGAIN) -s all test-programs
-	@$(MAKE) --no-print-directory -j1 -k -s $(if $(NVCC),bench-gpu bench-known bench-timing bench-sweeps) bench-cpu
+	@$(MAKE) --no-print-directory -j1 -k -s $(if $(NVCC),bench-gpu bench-known bench-timing bench-sweeps bench-repeatability) bench-cpu
 
 test-programs: $(if $(SANITIZE),,$(BUILD)/test/runner-bench-cpu)
 $(BUILD)/test/runner-bench-cpu: $(RUNNER) $(CPU_BACKEND) $(CPU_EXPERIMENTS) \
@@ -19,3 +19,6 @@ bench-cpu: $(BUILD)/test/runner-bench-cpu
 
 bench-sweeps: all
 	@tests/bench/sweeps $(BUILD)
+
+bench-repeatability: all
+	@tests/bench/repeatability $(BUILD)

@@ -1,0 +1,68 @@
+/* Whether times changed by more than chance explains. It works on the logarithms of times, so a standard
+ * deviation here is a share of the time. docs/compare.md gives the method. */
+#ifndef COMPARE_CHANGE_H
+#define COMPARE_CHANGE_H
+
+#include <stdbool.h>
+
+#include "compare/scatter.h"
+
+enum side { SIDE_OLD, SIDE_NEW, SIDE_COUNT };
+
+/* Kinds of measurement, from the steadiest between runs to the least steady. */
+enum noise_kind { NOISE_EVENTS, NOISE_COMMAND, NOISE_HOST_CLOCK, NOISE_KINDS };
+
+/* One point in one run. */
+struct timing {
+    double time; /* the geometric mean of its repeats' medians */
+    size_t repeats;
+    size_t samples;         /* of a lone repeat */
+    struct scatter scatter; /* between the repeats; or between the samples of a lone one */
+};
+
+/* `medians` are above zero. `stddev` and `samples` describe the samples, and matter only if `repeats` is 1.
+ */
+struct timing timing_of(const double *medians, size_t repeats, double stddev, size_t samples);
+
+enum verdict {
+    VERDICT_SLOWER,
+    VERDICT_BROKE,
+    VERDICT_LOST,
+    VERDICT_FASTER,
+    VERDICT_FIXED,
+    VERDICT_UNCLEAR,
+    VERDICT_SAME,
+    VERDICT_UNTIMED,
+    VERDICT_ONLY_OLD,
+    VERDICT_ONLY_NEW,
+    VERDICT_COUNT
+};
+
+const char *verdict_name(enum verdict verdict);
+bool verdict_is_regression(enum verdict verdict);
+
+struct change {
+    struct timing of[SIDE_COUNT];
+    enum noise_kind kind;
+
+    /* Filled by changes_judge. */
+    double ratio, low, high; /* new time over old, and its 95% interval */
+    double p, p_adjusted;    /* two-sided; and allowing for the number of points */
+    enum verdict verdict;
+};
+
+struct criteria {
+    double threshold; /* the share by which the longer time must exceed the shorter */
+    double noise;     /* takes the place of every noise floor, unless it is NaN */
+};
+
+#define DEFAULT_THRESHOLD 0.05
+
+/* Whether both sides have a time. */
+bool change_is_timed(const struct change *change);
+/* Whether its interval comes from repeats, rather than from a noise floor. */
+bool change_is_repeated(const struct change *change);
+/* Judges them as one family. One that is not timed gets NaN for its numbers, and keeps its verdict. */
+void changes_judge(struct change *changes, size_t count, struct criteria criteria);
+
+#endif

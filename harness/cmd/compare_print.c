@@ -1,0 +1,202 @@
+#include "cmd/compare_print.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "cmd/present_layout.h"
+#include "results/group.h"
+#include "ui/say.h"
+#include "util/mem.h"
+
+/* A point is known by the row that shows its settings. */
+struct listing {
+    const struct compare_output *output;
+    const size_t *place_of_row;
+};
+
+static bool is_listed(const struct compare_output *output, size_t place)
+{
+    const struct change *change = &output->comparison->changes[place];
+    const bool never_timed =
+        change->verdict == VERDICT_UNTIMED && !change->of[SIDE_OLD].repeats && !change->of[SIDE_NEW].repeats;
+    return !output->only_changes || (change->verdict != VERDICT_SAME && !never_timed);
+}
+
+static const char *side_text(const struct column *column, const struct match *match, enum side side)
+{
+    return match->row[side] == NO_ROW ? "" : column_text(column, match->row[side]);
+}
+
+static void print_readable_time(struct table *table, const struct view *view, const struct match *match,
+                                const struct change *change, enum side side)
+{
+    if (change->of[side].repeats)
+        table_text(table, label_seconds(change->of[side].time).text);
+    else
+        table_text(table, side_text(view->status, match, side));
+}
+
+static void print_readable_change(struct table *table, const struct view *view, const struct match *match,
+                                  const struct change *change)
+{
+    print_readable_time(table, view, match, change, SIDE_OLD);
+    print_readable_time(table, view, match, change, SIDE_NEW);
+    AUTO_TEXT ratio = {0};
+    AUTO_TEXT interval = {0};
+    if (change_is_timed(change)) {
+        text_addf(&ratio, "%#.4g", change->ratio);
+        text_addf(&interval, "%#.4g to %#.4g", change->low, change->high);
+    }
+    table_text(table, text_get(&ratio));
+    table_text(table, text_get(&interval));
+    AUTO_TEXT verdict = {0};
+    text_add(&verdict, verdict_name(change->verdict));
+    const char *reason = side_text(view->reason, match, SIDE_NEW);
+    if (verdict_is_regression(change->verdict) && *reason)
+        text_addf(&verdict, ": %.*s", (int)strcspn(reason, "\n"), reason);
+    table_text(table, text_get(&verdict));
+}
+
+static void print_experiment(const struct listing *listing, const struct rows *rows)
+{
+    static const char *const numbers[] = {"old", "new", "new/old", "95% interval"};
+    const struct compare_output *output = listing->output;
+    AUTO_LAYOUT layout = layout_of_settings(&output->view, rows);
+    layout_print_heading(&layout, output->format);
+    struct table *table = table_create(stdout, output->format);
+    for (size_t f = 0; f < layout.field_count; f++) {
+        const struct column *column = layout.fields[f].column;
+        table_add_column(table, column->name, column->spec.type == VALUE_TEXT ? ALIGN_LEFT : ALIGN_RIGHT);
+    }
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        table_add_column(table, numbers[i], ALIGN_RIGHT);
+    table_add_column(table, "verdict", ALIGN_LEFT);
+    for (size_t i = 0; i < rows->count; i++) {
+        const size_t place = listing->place_of_row[rows->items[i]];
+        for (size_t f = 0; f < layout.field_count; f++)
+            print_cell(table, output->format, &output->view, layout.fields[f].column, rows->items[i]);
+        print_readable_change(table, &output->view, &output->comparison->matches[place],
+                              &output->comparison->changes[place]);
+    }
+    table_finish(table);
+    putchar('\n');
+}
+
+/* In the order in which print_plain_change fills them. */
+static const char *const plain_names[] = {
+    "old_backend", "old_status", "old_repeats", "old_time",   "new_backend", "new_status", "new_repeats",
+    "new_time",    "ratio",      "ratio_low",   "ratio_high", "p",           "p_adjusted", "verdict",
+};
+
+static void print_plain_change(struct table *table, const struct view *view, const struct match *match,
+                               const struct change *change)
+{
+    for (enum side side = SIDE_OLD; side < SIDE_COUNT; side++) {
+        table_text(table, value_text(side_text(view->backend, match, side)).as.text);
+        table_text(table, value_text(side_text(view->status, match, side)).as.text);
+        table_integer(table, (int64_t)change->of[side].repeats);
+        table_real(table, change->of[side].time);
+    }
+    const double numbers[] = {change->ratio, change->low, change->high, change->p, change->p_adjusted};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        table_real(table, numbers[i]);
+    table_text(table, verdict_name(change->verdict));
+}
+
+static bool is_setting(const struct column *column)
+{
+    const char *name = column->spec.name;
+    return column->spec.origin == ORIGIN_AXIS ||
+           (column->spec.origin == ORIGIN_BUILTIN &&
+            (same(name, "point_id") || same(name, "experiment") || same(name, "size_requested") ||
+             same(name, "gpu_memory_limit")));
+}
+
+static void print_plain(const struct listing *listing, const struct rows *rows)
+{
+    const struct compare_output *output = listing->output;
+    const struct frame *points = output->view.points;
+    struct table *table = table_create(stdout, output->format);
+    AUTO_QUERY settings = {0};
+    AUTO_WORDS names = {0};
+    for (size_t c = 0; c < points->column_count; c++) {
+        if (is_setting(points->columns[c])) {
+            query_add_column(&settings, points->columns[c]);
+            words_add(&names, points->columns[c]->name);
+            table_add_column(table, points->columns[c]->name, ALIGN_LEFT);
+        }
+    }
+    /* As in the results file, a user's axis keeps its name, and ours gives way. */
+    for (size_t i = 0; i < COUNT_OF(plain_names); i++) {
+        AUTO_TEXT name = {0};
+        text_add(&name, plain_names[i]);
+        while (words_find(&names, text_get(&name)) >= 0)
+            text_add(&name, "_");
+        table_add_column(table, text_get(&name), ALIGN_LEFT);
+    }
+    for (size_t i = 0; i < rows->count; i++) {
+        const size_t place = listing->place_of_row[rows->items[i]];
+        for (size_t c = 0; c < settings.column_count; c++)
+            print_cell(table, output->format, &output->view, settings.columns[c], rows->items[i]);
+        print_plain_change(table, &output->view, &output->comparison->matches[place],
+                           &output->comparison->changes[place]);
+    }
+    table_finish(table);
+}
+
+static void print_remark(const struct compare_output *output, const char *remark)
+{
+    if (table_format_readable(output->format))
+        table_print_prose(stdout, output->format, output->format == TABLE_MARKDOWN ? "- " : "", remark);
+    else
+        say("%s", remark);
+}
+
+static void print_remarks(const struct compare_output *output)
+{
+    const struct comparison *comparison = output->comparison;
+    AUTO_WORDS remarks = {0};
+    for (size_t i = 0; i < output->differences->count; i++)
+        words_addf(&remarks, "differs in %s", output->differences->items[i]);
+    const size_t lone = comparison->timed - comparison->repeated;
+    if (lone && isnan(output->criteria.noise))
+        words_addf(&remarks,
+                   "no repeats for %zu point%s, so noise floors apply; `repeats = 5` measures the noise",
+                   lone, plural(lone));
+    if (comparison->tally[VERDICT_UNCLEAR])
+        words_addf(&remarks, "unclear: beyond the threshold of %s, but noise could explain it",
+                   label_share(output->criteria.threshold).text);
+    AUTO_TEXT tally = {0};
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        if (comparison->tally[verdict])
+            text_addf(&tally, "%s%zu %s", tally.length ? ", " : "", comparison->tally[verdict],
+                      verdict_name(verdict));
+    words_addf(&remarks, "%zu regression%s in %zu point%s: %s", comparison->regressions,
+               plural(comparison->regressions), comparison->count, plural(comparison->count),
+               text_get(&tally));
+    for (size_t i = 0; i < remarks.count; i++)
+        print_remark(output, remarks.items[i]);
+}
+
+void compare_print(const struct compare_output *output)
+{
+    const struct comparison *comparison = output->comparison;
+    AUTO_FREE size_t *place_of_row = xcalloc(output->view.points->rows, sizeof *place_of_row);
+    AUTO_FREE size_t *listed = xcalloc(comparison->count, sizeof *listed);
+    struct rows rows = {listed, 0};
+    for (size_t place = 0; place < comparison->count; place++) {
+        const size_t row = match_row(&comparison->matches[place]);
+        place_of_row[row] = place;
+        if (is_listed(output, place))
+            listed[rows.count++] = row;
+    }
+    const struct listing listing = {output, place_of_row};
+    if (table_format_readable(output->format)) {
+        AUTO_GROUPS experiments = groups_by(output->view.experiment, &rows);
+        for (size_t i = 0; i < experiments.count; i++)
+            print_experiment(&listing, &experiments.items[i]);
+    } else {
+        print_plain(&listing, &rows);
+    }
+    print_remarks(output);
+}

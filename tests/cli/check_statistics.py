@@ -1,0 +1,102 @@
+"""check_statistics.py: `gpusweep compare` beside SciPy, on seeded, simulated runs made in this folder."""
+
+import json
+import subprocess
+from pathlib import Path
+
+import numpy
+from scipy import optimize, special, stats
+
+random = numpy.random.default_rng(1)
+
+
+def write_run(folder, points):
+    """`points` holds, for each point, an array of samples with a row for each repeat."""
+    rows = [(i, repeat, samples) for i, point in enumerate(points) for repeat, samples in enumerate(point)]
+    plan = [{"format": 1, "token": "simulated", "points": len(rows), "sweeps": [{"experiment": "simulated"}]}]
+    journal = [{"event": "attempt", "runner": "simulated"}]
+    for row, (i, repeat, samples) in enumerate(rows):
+        key = f"{row + 1:016x}"
+        plan.append({"key": key, "id": f"{i:016x}", "sweep": 0, "repeat": repeat, "axes": {"i": i}})
+        journal.append({"event": "end", "key": key, "status": "ok", "samples": {"time": list(samples)}})
+    Path(folder, "journal").mkdir(parents=True)
+    for name, lines in (("plan.jsonl", plan), ("journal/001.0.1.jsonl", journal)):
+        Path(folder, name).write_text(
+            "".join(json.dumps(line, separators=(",", ":")) + "\n" for line in lines)
+        )
+
+
+def compare(name, old, new, *options):
+    write_run(f"{name}/old", old)
+    write_run(f"{name}/new", new)
+    command = ["gpusweep", "compare", f"{name}/old", f"{name}/new", "--format", "json", *options]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert done.returncode in (0, 1), done.stderr
+    return json.loads(done.stdout)
+
+
+def simulate(noises, repeats, samples, slowdown):
+    factors = numpy.linspace(1, slowdown, len(noises))
+    return [f * random.lognormal(0, s, (repeats, samples)) for f, s in zip(factors, noises, strict=True)]
+
+
+def log_medians(points):
+    return numpy.log(numpy.median(points, axis=2))
+
+
+def require(rows, difference, interval, p):
+    order = numpy.argsort(p)
+    holm = numpy.empty_like(p)
+    holm[order] = numpy.maximum.accumulate(p[order] * numpy.arange(len(p), 0, -1)).clip(max=1)
+    low, high = numpy.exp(interval)
+    expected = dict(ratio=numpy.exp(difference), ratio_low=low, ratio_high=high, p=p, p_adjusted=holm)
+    for name, values in expected.items():
+        numpy.testing.assert_allclose([row[name] for row in rows], values, rtol=1e-7, err_msg=name)
+
+
+def require_student(rows, difference, variance, freedom):
+    error = numpy.sqrt(variance)
+    interval = stats.t.interval(0.95, freedom, difference, error)
+    require(rows, difference, interval, 2 * stats.t.sf(abs(difference) / error, freedom))
+
+
+def few_points_get_students_test(old_repeats, new_repeats):
+    old, new = simulate([0.1] * 8, old_repeats, 3, 1), simulate([0.1] * 8, new_repeats, 3, 3)
+    a, b = log_medians(old), log_medians(new)
+    test = stats.ttest_ind(b, a, axis=1)
+    rows = compare(f"few-{old_repeats}-{new_repeats}", old, new)
+    require(rows, b.mean(axis=1) - a.mean(axis=1), test.confidence_interval(), test.pvalue)
+
+
+def many_points_share_their_variances():
+    noises = 0.03 * random.lognormal(0, 0.4, 200)
+    noises[7] = 2
+    old, new = simulate(noises, 3, 1, 1), simulate(noises, 3, 1, 1.5)
+    a, b = log_medians(old), log_medians(new)
+    own = (a.var(axis=1, ddof=1) + b.var(axis=1, ddof=1)) / 2
+    logs = numpy.log(own) - special.digamma(2) + numpy.log(2)
+    half = optimize.brentq(lambda x: special.polygamma(1, [x, 2]).sum() - logs.var(ddof=1), 0.01, 100)
+    common = numpy.exp(logs.mean() + special.digamma(half) - numpy.log(half))
+    noisy = stats.f.sf(own / common, 4, 2 * half) < 0.002
+    assert noisy[7] and not noisy.all()
+    lent = numpy.where(noisy, 0, 2 * half)
+    variance = (4 * own + lent * common) / (4 + lent)
+    require_student(compare("many", old, new), b.mean(axis=1) - a.mean(axis=1), variance * 2 / 3, 4 + lent)
+
+
+def lone_points_add_the_floor_to_their_samples_scatter():
+    old, new = simulate([0.05] * 8, 1, 6, 1), simulate([0.05] * 8, 1, 12, 1.5)
+    a, b = (numpy.std(run, axis=2, ddof=1)[:, 0] / numpy.median(run, axis=2)[:, 0] for run in (old, new))
+    sampling = (5 * a**2 + 11 * b**2) / 16 * numpy.pi / 2 * (1 / 6 + 1 / 12)
+    total = sampling + 2 * 0.02**2
+    difference = (log_medians(new) - log_medians(old))[:, 0]
+    require_student(
+        compare("lone", old, new, "--noise", "2%"), difference, total, 16 * (total / sampling) ** 2
+    )
+
+
+few_points_get_students_test(2, 1)
+few_points_get_students_test(4, 30)
+many_points_share_their_variances()
+lone_points_add_the_floor_to_their_samples_scatter()
+print("agrees")

@@ -1,0 +1,125 @@
+#!/usr/bin/env bats
+# Comparing two runs. The run folders are simulated.
+
+load ../common
+load simulated
+
+verdicts() {
+    gpusweep compare old new --format json "$@" 2>/dev/null | jq -r 'map(.verdict) | join(" ")'
+}
+
+@test "every kind of change is named, with what differed in the set-up" {
+    printf '%s device %s\n' 1 10 2 10 3 10 4 10 5 10 6 failed 7 10 8 10 9 0.004 | simulated_points old
+    printf '%s device %s\n' 10 10 9 0.0044 7 skipped 6 10 5 missing 4 timeout 3 10.2 2 5 1 12 | simulated_points new
+    sed -i 's|cuda/12|cuda/13|; s/Simulated A/Simulated B/' new/journal/*
+    run -1 gpusweep compare old new
+    diff - <(echo "$output") <<'END'
+add: memory=device
+
+block  gpu              old      new  new/old      95% interval  verdict
+    1  Simulated B  10.0 ms  12.0 ms    1.200    1.183 to 1.217  slower
+    2  Simulated B  10.0 ms  5.00 ms   0.5000  0.4931 to 0.5070  faster
+    3  Simulated B  10.0 ms  10.2 ms    1.020    1.006 to 1.034  same
+    4  Simulated B  10.0 ms  timeout                             broke: simulated timeout
+    5               10.0 ms  missing                             lost: not run yet
+    6  Simulated B   failed  10.0 ms                             fixed
+    7  Simulated B  10.0 ms  skipped                             untimed
+    8  Simulated A  10.0 ms                                      only_old
+    9  Simulated B  4.00 us  4.40 us    1.100   0.7903 to 1.531  unclear
+   10  Simulated B           10.0 ms                             only_new
+
+differs in gpu: Simulated A -> Simulated B
+differs in modules: cuda/12 -> cuda/13
+no repeats for 4 points, so noise floors apply; `repeats = 5` measures the noise
+unclear: beyond the threshold of 5%, but noise could explain it
+3 regressions in 10 points: 1 slower, 1 broke, 1 lost, 1 faster, 1 fixed, 1 unclear, 1 same, 1 untimed, 1 only_old, 1 only_new
+END
+    equal "$(verdicts --changes)" "slower faster broke lost fixed untimed only_old unclear only_new"
+    run -0 gpusweep compare old new --where block=2 --where block=3 --where block=7 --where block=8
+    run -1 gpusweep compare old new --where block=4
+    run -1 gpusweep compare old new --where block=5
+}
+
+@test "--threshold and --noise decide what is called, and the host's clock has a higher floor" {
+    simulated_points old <<<"1 device 10"
+    simulated_points new <<<"1 device 11"
+    equal "$(verdicts)/$(verdicts --threshold 12%)/$(verdicts --noise 8%)" slower/same/unclear
+    run -2 gpusweep compare old new --threshold 5
+    contains "$output" '--threshold: "5" is not a percentage'
+    sed -i 's/,"kernel":[^]]*]//' new/journal/*
+    equal "$(verdicts)/$(verdicts --noise 1%)" unclear/slower
+}
+
+@test "repeats give the interval, and one that fails is a regression" {
+    printf '%s device %s\n' 1 10 1 10.1 1 9.9 2 10 2 14 2 7 3 10 3 10 4 10 4 failed | simulated_points old
+    printf '%s device %s\n' 1 11 1 11.1 1 10.9 2 11 2 15 2 8 3 10 3 failed 4 failed 4 10 | simulated_points new
+    equal "$(verdicts)" "slower unclear broke same"
+}
+
+@test "one stalled sample among many does not hide a slowdown" {
+    simulated_points old <<<"1 device 10"
+    simulated_points new <<<"1 device 12"
+    sed -i "s/\[0.012]/[$(printf '0.012,%.0s' {1..11})0.5]/g" new/journal/*
+    equal "$(query new '.[0].time_max') $(verdicts)" "0.5 slower"
+}
+
+@test "a point in two sweeps is two points, and kept results take no part" {
+    printf '1 device %s %s\n' 10 0 50 1 | simulated_points old
+    printf '1 device %s %s\n' 10 0 60 1 | simulated_points new
+    equal "$(verdicts)" "same slower"
+    sed -i '1s/"cuda"}]/"cuda","kept":true}]/' new/plan.jsonl
+    equal "$(verdicts)" "same only_old"
+}
+
+@test "comparing nothing is an error, not a pass" {
+    printf '%s device %s\n' 1 10 2 skipped | simulated_points old
+    printf '%s device %s\n' 3 10 2 skipped | simulated_points new
+    run -2 gpusweep compare old new
+    contains "$output" "no point has a time in both runs"
+    run -2 gpusweep compare old new --where block=1 --where block=3
+    contains "$output" "no point is in both runs"
+    run -2 gpusweep compare old new --where memory=devise
+    contains "$output" 'did you mean "device"?'
+}
+
+@test "shares match across cards, and the host's times are marked" {
+    simulated_run old
+    simulated_run new
+    sed -i 's/4294967292/8589934584/' new/journal/*
+    sed -i '1s/"cuda"/"cpu"/' new/plan.jsonl
+    run -0 --separate-stderr gpusweep compare old new --where size=50% --format json
+    equal "$(jq -c '.[0] | [.size, .ratio, .old_backend, .new_backend]' <<<"$output")" '[8589934584,1,"cuda","cpu"]'
+    run -0 gpusweep compare old new
+    contains "$output" "differs in backend: cuda -> cpu"
+}
+
+@test "users' text stays text, and their axes keep their names" {
+    simulated_points old <<<$'1 =cmd|\e[2J 10'
+    sed -i 's/"block"/"ratio"/' old/plan.jsonl
+    cp -r old new
+    sed -i 's/Simulated A/\\u001b[2J/' new/journal/*
+    run -0 gpusweep compare old new --format csv
+    contains "$output" ",'=cmd|"
+    contains "$output" ",ratio_,"
+    run -0 gpusweep compare old new --format markdown
+    contains "$output" 'cmd\|'
+    lacks "$output" $'\e'
+}
+
+@test "a file that is not ours, is cut short or is newer is refused on either side" {
+    simulated_points a <<<"1 device 10"
+    gpusweep collect a -o newer.h5
+    head -c 20000 newer.h5 >short.h5
+    "${PYTHON:-python3}" -c 'import h5py; h5py.File("newer.h5", "r+").attrs.update(format_version=99)'
+    run -2 gpusweep compare a/plan.jsonl a
+    contains "$output" "a/plan.jsonl is not an HDF5 file"
+    run -2 gpusweep compare a short.h5
+    contains "$output" "short.h5 is damaged or cut short"
+    run -2 gpusweep compare a newer.h5
+    contains "$output" "newer format 99"
+}
+
+@test "ratios, intervals and p-values agree with SciPy" {
+    run -0 "${PYTHON:-python3}" "$BATS_TEST_DIRNAME/check_statistics.py"
+    equal "${lines[-1]}" agrees
+}
