@@ -69,6 +69,18 @@ static int check_for_nvcc(const char *path, struct error *error)
     return unsafe ? fail(error, "nvcc cannot carry the '%c' in %s; rename it", *unsafe, path) : 0;
 }
 
+static void add_jansson(struct words *argv, const char *lib)
+{
+    AUTO_FREE char *archive = xformat("%s/libjansson.a", lib);
+    if (fs_exists(archive)) {
+        words_add(argv, archive);
+        return;
+    }
+    words_addf(argv, "-L%s", lib);
+    words_split(argv, "-l:libjansson.so.4 -Xlinker -rpath -Xlinker", " ");
+    words_add(argv, lib);
+}
+
 int compile_runner(const char *backend, const char *source, char *const *extra, const char *output,
                    struct error *error)
 {
@@ -77,7 +89,7 @@ int compile_runner(const char *backend, const char *source, char *const *extra, 
     if (!recipe || find_compiler(recipe, &argv, error) < 0)
         return -1;
     AUTO_FREE char *include = install_path("include/gpusweep"), *lib = install_path("lib/gpusweep");
-    AUTO_FREE char *file = path_absolute(source), *jansson = xformat("%s/libjansson.a", lib);
+    AUTO_FREE char *file = path_absolute(source);
     const bool cuda = same(backend, "cuda");
     if (cuda && (check_for_nvcc(file, error) < 0 || check_for_nvcc(output, error) < 0 ||
                  check_for_nvcc(lib, error) < 0))
@@ -91,7 +103,7 @@ int compile_runner(const char *backend, const char *source, char *const *extra, 
     for (; *extra; extra++)
         words_add(&argv, *extra);
     words_addf(&argv, "%s/librunner-%s.a", lib, backend);
-    words_add(&argv, fs_exists(jansson) ? jansson : "-ljansson");
+    add_jansson(&argv, lib);
     words_split(&argv, "-lm -ldl -o", " ");
     words_add(&argv, output);
     const struct spawn spawn = {.argv = argv.items, .output = STDERR_FILENO, .errors = STDERR_FILENO};
