@@ -10,7 +10,7 @@
 #include <stdint.h>
 
 /* Raised whenever a struct below changes. The runner refuses an experiment built against another. */
-#define EXPERIMENT_VERSION 2
+#define EXPERIMENT_VERSION 1
 
 #ifdef __CUDACC__
 #define HOST_DEVICE __host__ __device__
