@@ -10,7 +10,9 @@
 #define EACH_COMMAND(X)                                                                                      \
     X(run)                                                                                                   \
     X(plan)                                                                                                  \
-    X(submit) X(status) X(cancel) X(collect) X(show) X(compare) X(profile) X(build) X(list) X(init) X(doctor)
+    X(submit)                                                                                                \
+    X(status) X(cancel) X(collect) X(show) X(plot) X(report) X(compare) X(profile) X(build) X(list) X(init)  \
+        X(doctor)
 
 #define DECLARE(name) extern const struct command name##_command;
 EACH_COMMAND(DECLARE)

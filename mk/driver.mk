@@ -32,6 +32,11 @@ $(BUILD)/share/gpusweep/%: jobs/%
 	@mkdir -p $(@D)
 	cp $< $@
 
+data: $(BUILD)/share/gpusweep/report.css $(BUILD)/share/gpusweep/report.js
+$(BUILD)/share/gpusweep/report.%: analysis/report/report.%
+	@mkdir -p $(@D)
+	cp $< $@
+
 # Every program in $(BUILD)/unit is run by `make test`. Sources there without the test_ prefix are shared.
 UNIT_TESTS := $(patsubst tests/unit/%.c,$(BUILD)/unit/%,$(wildcard tests/unit/test_*.c))
 UNIT_LIBRARY := $(OBJ)/libunit.a

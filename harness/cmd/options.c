@@ -35,6 +35,13 @@ static const struct option {
     [OPTION_FORMAT] = {"--format", NULL, "FORMAT", "table csv json markdown", "table, csv, json or markdown"},
     [OPTION_TOOL] = {"--tool", NULL, "NAME", "nsys ncu",
                      "nsys (the default) for a timeline, ncu for counters"},
+    [OPTION_KIND] = {"--kind", NULL, "KIND", NULL, "lines, bars, phases, heat, samples or timeline"},
+    [OPTION_X] = {"--x", NULL, "COLUMN", NULL, "the setting along the lines, or with a row for each value"},
+    [OPTION_Y] = {"--y", NULL, "COLUMN", NULL, "the measurement to draw"},
+    [OPTION_BY] = {"--by", NULL, "COLUMN,...", NULL, "a line, or a heat map's row, for each value"},
+    [OPTION_FACET] = {"--facet", NULL, "COLUMN,...", NULL, "a panel for each value"},
+    [OPTION_WIDTH] = {"--width", NULL, "CHARACTERS", NULL, "how wide; fewer make a picture's text larger"},
+    [OPTION_SCRIPT] = {"--script", NULL, "FILE", NULL, "keep the gnuplot script, with its data"},
     [OPTION_HELP] = {"--help", "-h", NULL, NULL, "print this help"},
 };
 

@@ -1,0 +1,92 @@
+/* What to draw, with no word on how. Whoever has numbers fills one in, and draw.h turns it into a picture.
+ * A chart owns its strings and arrays, which grow by PUSH. Any string may be NULL, and may be a user's. */
+#ifndef PLOT_CHART_H
+#define PLOT_CHART_H
+
+#include "util/text.h"
+
+/* All but PLAIN put the unit in each tick's label: "4 MiB", "20 ms", "150%". */
+enum quantity { QUANTITY_PLAIN, QUANTITY_SECONDS, QUANTITY_BYTES, QUANTITY_SHARE };
+/* AUTO is logarithmic if the values are positive and far apart. Bars need LINEAR. */
+enum scale { SCALE_AUTO, SCALE_LINEAR, SCALE_LOG };
+
+struct axis {
+    char *title;
+    enum quantity quantity;
+    enum scale scale;
+    bool per_panel;          /* each panel gets a range of its own */
+    struct words categories; /* if there are any, they stand at 0, 1, ...: from the left, or from the top */
+};
+
+enum mark {
+    MARK_LINE,    /* through (x, y), with an interval of y from low to high; a NaN y breaks it */
+    MARK_BAR,     /* from low to high along x, in the row y */
+    MARK_WHISKER, /* a stroke at x in the row y, and a line from low to high */
+    MARK_DOT,     /* at (x, y) */
+    MARK_CELL,    /* at the categories (x, y), coloured by value; crossed out if that is NaN */
+};
+
+/* An interval that is not known is NaN. */
+struct datum {
+    double x, y, low, high, value;
+};
+
+struct data_series {
+    enum mark mark;
+    size_t look; /* its place in the legend, which gives it a colour and a symbol */
+    struct datum *data;
+    size_t count;
+};
+
+/* A line across a panel, at one value of x or y. */
+struct reference {
+    bool vertical;
+    double at;
+    char *label;
+};
+
+/* A few words in a row: a bar's value, or why there is no bar. */
+struct remark {
+    size_t row;
+    double after; /* the x that they follow; NaN for the row's start */
+    char *text;
+};
+
+struct panel {
+    char *title;
+    struct data_series *series;
+    size_t series_count;
+    struct reference *references;
+    size_t reference_count;
+    struct remark *remarks;
+    size_t remark_count;
+};
+
+/* Looks repeat after this many. */
+enum { CHART_LOOKS = 8 };
+
+/* A zeroed struct is an empty chart. */
+struct chart {
+    char *title;
+    struct words notes; /* sentences under the title */
+    struct axis x, y;
+    struct axis value;   /* of cells */
+    struct words legend; /* a name for each look; none if there is nothing to tell apart */
+    struct panel *panels;
+    size_t panel_count;
+};
+
+#define AUTO_CHART __attribute__((cleanup(chart_free))) struct chart
+
+/* These copy their text. A pointer that they give lasts until the next of its kind is added. */
+struct panel *chart_add_panel(struct chart *chart, const char *title);
+/* Finds the panel's series with this mark and look, or adds it. */
+struct data_series *panel_series(struct panel *panel, enum mark mark, size_t look);
+void panel_add_reference(struct panel *panel, bool vertical, double at, const char *label);
+void panel_add_remark(struct panel *panel, size_t row, double after, const char *text);
+void series_add(struct data_series *series, struct datum datum);
+
+bool chart_has(const struct chart *chart, enum mark mark);
+void chart_free(struct chart *chart);
+
+#endif

@@ -1,0 +1,199 @@
+#include "plot/choice.h"
+
+#include "plot/reading.h"
+#include "util/mem.h"
+#include "util/suggest.h"
+
+enum { FEWEST_FOR_A_LINE = 3, MOST_CHOSEN_PANELS = 9, MOST_CHOSEN_ROWS = 12 };
+
+void request_factors(const struct plot_request *request, struct words *names)
+{
+    if (request->x)
+        words_add(names, request->x);
+    words_split(names, request->by ? request->by : "", ",");
+    words_split(names, request->facet ? request->facet : "", ",");
+}
+
+factor_set choice_factors(const struct choice *choice)
+{
+    return choice->by | choice->facet | (choice->x < 0 ? 0 : FACTOR(choice->x));
+}
+
+static factor_set listed(const struct survey *survey, const char *list)
+{
+    AUTO_WORDS names = {0};
+    words_split(&names, list ? list : "", ",");
+    factor_set factors = 0;
+    for (size_t i = 0; i < names.count; i++)
+        factors |= survey_named(survey, names.items[i]);
+    return factors;
+}
+
+int plot_kind_parse(const char *name, enum plot_kind *kind, struct error *error)
+{
+    AUTO_WORDS names = {0};
+    words_split(&names, "lines bars phases heat samples timeline", " ");
+    const long place = words_find(&names, name);
+    if (place < 0) {
+        error_set(error, "there is no kind of plot \"%s\"", name);
+        return suggest(error, name, &names);
+    }
+    *kind = (enum plot_kind)place;
+    return 0;
+}
+
+static const struct column *usual_y(const struct survey *survey)
+{
+    const struct frame *points = survey->source->view.points;
+    const struct column *rate = survey_rate(survey);
+    for (size_t i = 0; !rate && i < points->column_count; i++)
+        if (points->columns[i]->spec.origin == ORIGIN_METRIC && survey_measured(survey, points->columns[i]))
+            return points->columns[i];
+    return rate ? rate : survey->source->view.time;
+}
+
+/* How well a factor suits a place; 0 if not at all. */
+typedef size_t rating(const struct factor *factor);
+
+static size_t as_line_x(const struct factor *factor)
+{
+    const bool size = same(factor->column->name, "size") || same(factor->column->name, "n");
+    if (!factor->numeric || factor->role == ROLE_IDENTITY)
+        return 0;
+    return size && factor->level_count >= FEWEST_FOR_A_LINE ? SIZE_MAX : factor->level_count;
+}
+
+static size_t as_rows(const struct factor *factor)
+{
+    return factor->role == ROLE_IDENTITY ? 0 : !factor->numeric ? 3 : factor->role == ROLE_TUNING ? 2 : 1;
+}
+
+static size_t as_series(const struct factor *factor)
+{
+    return !as_rows(factor) ? 0 : as_rows(factor) + (factor->level_count <= CHART_LOOKS ? 3 : 0);
+}
+
+static size_t as_cells(const struct factor *factor)
+{
+    return factor->level_count;
+}
+
+static size_t as_panels(const struct factor *factor)
+{
+    return factor->level_count <= MOST_CHOSEN_PANELS ? as_rows(factor) : 0;
+}
+
+/* The first of the best, among those that have no place and do not merely follow those that do; or -1. */
+static int pick(const struct survey *survey, const struct choice *choice, rating *rate)
+{
+    int best = -1;
+    for (int f = 0; f < (int)survey->factor_count; f++)
+        if (rate(&survey->factors[f]) > (best < 0 ? 0 : rate(&survey->factors[best])) &&
+            survey_varies_within(survey, f, choice_factors(choice)))
+            best = f;
+    return best;
+}
+
+static size_t count_of(const struct survey *survey, factor_set factors)
+{
+    AUTO_SPLIT split = survey_split(survey, &survey->all, factors);
+    return split.count;
+}
+
+static enum plot_kind usual_kind(const struct survey *survey, const struct plot_request *request,
+                                 struct choice choice)
+{
+    if (choice.x >= 0 && !survey->factors[choice.x].numeric)
+        return PLOT_BARS;
+    if (choice.x < 0) {
+        choice.x = pick(survey, &choice, as_line_x);
+        if (choice.x < 0 || survey->factors[choice.x].level_count < FEWEST_FOR_A_LINE)
+            return survey->factor_count || request->y ? PLOT_BARS : PLOT_SAMPLES;
+    }
+    const int by = request->by ? -1 : pick(survey, &choice, as_series);
+    return by >= 0 && survey->factors[by].numeric && survey->factors[by].level_count > CHART_LOOKS
+               ? PLOT_HEAT
+               : PLOT_LINES;
+}
+
+/* Only tuning may be left to "the fastest". All else that still varies must be told apart. */
+static void place_role(const struct survey *survey, struct choice *choice, enum role role, factor_set *place)
+{
+    for (int f = 0; f < (int)survey->factor_count; f++)
+        if (survey->factors[f].role == role && survey_varies_within(survey, f, choice_factors(choice)))
+            *place |= FACTOR(f);
+}
+
+static void place_rest(const struct survey *survey, const struct plot_request *request, struct choice *choice)
+{
+    const bool in_rows = choice->kind != PLOT_LINES && choice->kind != PLOT_HEAT;
+    /* Runs and cards are there to be compared, so they come first. */
+    struct choice identities = *choice;
+    identities.by = 0;
+    place_role(survey, &identities, ROLE_IDENTITY, &identities.by);
+    const int by = request->by || choice->kind == PLOT_TIMELINE
+                       ? -1
+                       : pick(survey, choice, choice->kind == PLOT_HEAT ? as_cells : as_series);
+    if (by >= 0 && (!in_rows || (survey->factors[by].role == ROLE_TUNING &&
+                                 count_of(survey, choice_factors(choice) | FACTOR(by)) <=
+                                     MOST_CHOSEN_ROWS * count_of(survey, choice->facet))))
+        choice->by |= FACTOR(by);
+    const bool room =
+        choice->kind != PLOT_HEAT && count_of(survey, choice->by | identities.by) <= CHART_LOOKS;
+    place_role(survey, choice, ROLE_IDENTITY, room ? &choice->by : &choice->facet);
+    place_role(survey, choice, ROLE_WORKLOAD, &choice->facet);
+    const int facet = choice->facet || in_rows ? -1 : pick(survey, choice, as_panels);
+    if (facet >= 0)
+        choice->facet |= FACTOR(facet);
+
+    /* One line may not pass for a GPU's where it is the host's. */
+    const factor_set backend = survey_named(survey, "backend") & ~choice_factors(choice);
+    if (backend && !survey_varies_within(survey, survey_find(survey, "backend"), choice->facet))
+        choice->facet |= backend;
+    else
+        choice->by |= backend;
+}
+
+static int check(const struct survey *survey, const struct choice *choice, struct error *error)
+{
+    if (choice->kind == PLOT_LINES && (choice->x < 0 || !survey->factors[choice->x].numeric))
+        return fail(error, "lines need a numeric setting that varies, as --x; try --kind bars");
+    if (choice->kind == PLOT_HEAT && (choice->x < 0 || !choice->by))
+        return fail(error, "a heat map needs two settings that vary, as --x and --by");
+    return 0;
+}
+
+int choice_make(const struct survey *survey, const struct plot_request *request, struct choice *choice,
+                struct error *error)
+{
+    const struct view *view = &survey->source->view;
+    *choice = (struct choice){.x = request->x ? survey_find(survey, request->x) : -1,
+                              .by = listed(survey, request->by),
+                              .facet = listed(survey, request->facet)};
+    if (!request->kind)
+        choice->kind = usual_kind(survey, request, *choice);
+    else if (plot_kind_parse(request->kind, &choice->kind, error) < 0)
+        return -1;
+    if (request->y &&
+        (choice->kind == PLOT_PHASES || choice->kind == PLOT_SAMPLES || choice->kind == PLOT_TIMELINE))
+        return fail(error, "--kind %s always draws times, and takes no --y", request->kind);
+    if (!survey_measured(survey, view->time))
+        return fail(error,
+                    "no point of %s is ok, so there is nothing to draw; `gpusweep show` gives the reasons",
+                    survey->experiment);
+    choice->y = request->y ? query_find_column(view->points, request->y, error) : usual_y(survey);
+    if (!choice->y)
+        return -1;
+    if (!survey_measured(survey, choice->y))
+        return fail(error, "no point of %s has a number for %s", survey->experiment, choice->y->name);
+
+    if (choice->x < 0 && choice->kind == PLOT_TIMELINE)
+        choice->x = survey_find(survey, "streams");
+    if (choice->x < 0)
+        choice->x = pick(survey, choice,
+                         choice->kind == PLOT_LINES  ? as_line_x
+                         : choice->kind == PLOT_HEAT ? as_cells
+                                                     : as_rows);
+    place_rest(survey, request, choice);
+    return check(survey, choice, error);
+}

@@ -1,0 +1,39 @@
+/* Which plot to make of a survey: what the user asked for, and the rest from what varies. */
+#ifndef PLOT_CHOICE_H
+#define PLOT_CHOICE_H
+
+#include "plot/survey.h"
+
+enum plot_kind {
+    PLOT_LINES,
+    PLOT_BARS,
+    PLOT_PHASES,
+    PLOT_HEAT,
+    PLOT_SAMPLES,
+    PLOT_TIMELINE,
+    PLOT_KIND_COUNT
+};
+
+/* NULL leaves a part to be chosen. `by` and `facet` are names with commas between them. */
+struct plot_request {
+    const char *kind, *x, *y, *by, *facet;
+};
+
+/* Factors in none of the sets are tuning: of the setups that differ only in them, the fastest is drawn. */
+struct choice {
+    enum plot_kind kind;
+    const struct column *y;
+    int x; /* -1 for none */
+    factor_set by, facet;
+};
+
+int plot_kind_parse(const char *name, enum plot_kind *kind, struct error *error);
+/* Adds the columns that the request needs as factors. */
+void request_factors(const struct plot_request *request, struct words *names);
+/* The survey must have been taken with those. */
+int choice_make(const struct survey *survey, const struct plot_request *request, struct choice *choice,
+                struct error *error);
+/* The factors that it places. */
+factor_set choice_factors(const struct choice *choice);
+
+#endif

@@ -1,0 +1,13 @@
+/* The levels of one column: its distinct values, named and put in order. */
+#ifndef PLOT_FACTOR_H
+#define PLOT_FACTOR_H
+
+#include "plot/survey.h"
+
+/* Leaves the role to the survey. */
+struct factor factor_of(const struct view *view, const struct column *column, const struct rows *rows);
+void factor_free(struct factor *factor);
+
+enum quantity quantity_of(const struct column *column);
+
+#endif

@@ -1,0 +1,174 @@
+/* The kinds that draw where a sample's time went: phases, raw samples and timelines. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "plot/painter.h"
+#include "plot/reading.h"
+#include "record/stats.h"
+#include "util/mem.h"
+
+enum { MOST_DOTS = 200, MOST_LANES = 64 };
+
+static const char *const phases[] = {"upload", "kernel", "download"};
+
+static void title_time(struct chart *chart, enum scale scale)
+{
+    chart->x = (struct axis){
+        .title = xstrdup("time"), .quantity = QUANTITY_SECONDS, .scale = scale, .per_panel = true};
+}
+
+static void name_phases(struct chart *chart)
+{
+    for (size_t i = 0; i < COUNT_OF(phases); i++)
+        words_add(&chart->legend, phases[i]);
+}
+
+/* On several streams, or in chunks that overlap, the phases do not add up to the time. */
+static bool has_phases(const struct source *source, size_t row)
+{
+    const struct frame *points = source->view.points;
+    return *column_text(source->view.backend, row) &&
+           !(column_number(frame_find(points, "streams"), row) > 1) &&
+           (!source_row_ok(source, row) ||
+            !isnan(column_number(frame_builtin(points, "kernel_median"), row)));
+}
+
+static int paint_phases(const struct stroke *stroke, struct error *error)
+{
+    (void)error;
+    struct datum bar = {.y = (double)stroke->step};
+    if (!stroke->setup->ok)
+        paint_gap(stroke);
+    for (size_t i = 0; stroke->setup->ok && i <= COUNT_OF(phases); i++) {
+        AUTO_FREE char *name = xformat("%s_median", i < COUNT_OF(phases) ? phases[i] : "time");
+        const double seconds = setup_reading(stroke->survey, stroke->setup,
+                                             frame_builtin(stroke->survey->source->view.points, name))
+                                   .value;
+        bar.low = bar.high;
+        bar.high = fmax(bar.low, i < COUNT_OF(phases) ? bar.low + seconds : seconds);
+        if (bar.high > bar.low)
+            series_add(panel_series(stroke->panel, MARK_BAR, i), bar);
+    }
+    return 0;
+}
+
+static void finish_phases(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    (void)survey, (void)choice;
+    title_time(chart, SCALE_LINEAR);
+    name_phases(chart);
+    words_add(&chart->legend, "rest of the time");
+    words_add(&chart->notes, "Medians, on one stream.");
+}
+
+const struct painter phases_painter = {
+    IN_ROWS, has_phases, "phases on one stream; on several they overlap, which --kind timeline shows",
+    paint_phases, finish_phases};
+
+static int ascending(const void *a, const void *b)
+{
+    return value_compare(value_real(*(const double *)a), value_real(*(const double *)b));
+}
+
+static int paint_samples(const struct stroke *stroke, struct error *error)
+{
+    const struct source *source = stroke->survey->source;
+    AUTO_SAMPLES samples = {0};
+    for (size_t i = 0; stroke->setup->ok && i < stroke->setup->rows.count; i++) {
+        size_t row = stroke->setup->rows.items[i];
+        const size_t run = source_locate(source, &row);
+        if (results_samples(source->runs[run], row, &samples, error) < 0)
+            return -1;
+    }
+    if (!samples.count) {
+        paint_gap(stroke);
+        return 0;
+    }
+    /* Evenly spaced ranks keep the shape, and both extremes. The golden ratio scatters them across the row.
+     */
+    double *times = samples.series[SERIES_TIME];
+    qsort(times, samples.count, sizeof *times, ascending);
+    const size_t dots = samples.count < MOST_DOTS ? samples.count : MOST_DOTS;
+    for (size_t i = 0; i < dots; i++) {
+        const size_t rank = dots > 1 ? i * (samples.count - 1) / (dots - 1) : 0;
+        const double aside = 0.6 * (fmod(0.5 + 0.618034 * (double)i, 1) - 0.5);
+        series_add(panel_series(stroke->panel, MARK_DOT, stroke->series),
+                   (struct datum){times[rank], (double)stroke->step + aside, NAN, NAN, NAN});
+    }
+    const struct summary summary = stats_summarise(times, samples.count);
+    series_add(panel_series(stroke->panel, MARK_WHISKER, 0),
+               (struct datum){summary.median, (double)stroke->step, summary.low, summary.high, NAN});
+    return 0;
+}
+
+static void finish_samples(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    (void)survey, (void)choice;
+    title_time(chart, SCALE_AUTO);
+    words_addf(&chart->notes, "Up to %d samples a row, with their median and its 95%% interval.", MOST_DOTS);
+}
+
+const struct painter samples_painter = {IN_ROWS, NULL, NULL, paint_samples, finish_samples};
+
+/* The spans of one point lie together, and the points in order. Gives the run's table, and their range in it.
+ */
+static const struct frame *find_spans(const struct source *source, size_t row, size_t *first, size_t *end)
+{
+    const struct frame *spans = &source->timelines[source_locate(source, &row)];
+    const struct column *point = frame_find(spans, "point_row");
+    *first = 0;
+    for (size_t beyond = spans->rows; *first < beyond;) {
+        const size_t middle = (*first + beyond) / 2;
+        if (column_number(point, middle) < (double)row)
+            *first = middle + 1;
+        else
+            beyond = middle;
+    }
+    for (*end = *first; *end < spans->rows && column_number(point, *end) == (double)row;)
+        ++*end;
+    return spans;
+}
+
+static bool has_timeline(const struct source *source, size_t row)
+{
+    size_t first, end;
+    find_spans(source, row, &first, &end);
+    return end > first && source_row_ok(source, row);
+}
+
+static int paint_timeline(const struct stroke *stroke, struct error *error)
+{
+    (void)error;
+    size_t first, end;
+    const struct frame *spans = find_spans(stroke->survey->source, stroke->setup->row, &first, &end);
+    const struct column *phase = frame_find(spans, "phase"), *stream = frame_find(spans, "stream");
+    const struct column *from = frame_find(spans, "start"), *to = frame_find(spans, "end");
+    struct words *lanes = &stroke->chart->y.categories;
+    for (size_t span = first; span < end; span++) {
+        const struct datum bar = {.y = column_number(stream, span),
+                                  .low = column_number(from, span),
+                                  .high = column_number(to, span)};
+        if (!(bar.y >= 0 && bar.y < MOST_LANES && bar.low <= bar.high))
+            continue;
+        while ((double)lanes->count <= bar.y)
+            words_addf(lanes, "%zu", lanes->count);
+        for (size_t look = 0; look < COUNT_OF(phases); look++)
+            if (same(column_text(phase, span), phases[look]))
+                series_add(panel_series(stroke->panel, MARK_BAR, look), bar);
+    }
+    return 0;
+}
+
+static void finish_timeline(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    (void)choice;
+    title_time(chart, SCALE_LINEAR);
+    chart->x.per_panel = survey_with_role(survey, ROLE_WORKLOAD) != 0;
+    chart->y.title = xstrdup("stream");
+    name_phases(chart);
+    words_add(&chart->notes, "One traced sample.");
+}
+
+const struct painter timeline_painter = {IN_PANELS, has_timeline,
+                                         "a timeline; run it with --set measure.trace=on", paint_timeline,
+                                         finish_timeline};

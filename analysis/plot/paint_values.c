@@ -1,0 +1,208 @@
+/* The kinds that draw any measured column: lines, bars and heat maps. */
+#include <math.h>
+#include <stdlib.h>
+
+#include "plot/factor.h"
+#include "plot/painter.h"
+#include "plot/reading.h"
+#include "plot/ruler.h"
+#include "util/mem.h"
+
+enum { PEAK_IN_SIGHT = 10 };
+
+static bool is_builtin(const struct column *column, const char *name)
+{
+    return column->spec.origin == ORIGIN_BUILTIN && same(column->spec.name, name);
+}
+
+static void title_axis(struct axis *axis, const struct column *column)
+{
+    struct text title = {0};
+    add_readable_title(&title, column);
+    axis->title = text_take(&title);
+    axis->quantity = quantity_of(column);
+}
+
+/* Every setup of a panel offers its card's values, so those that are there already are passed over. */
+static void add_reference_once(struct panel *panel, bool vertical, double at, const char *label)
+{
+    for (size_t i = 0; i < panel->reference_count; i++)
+        if (panel->references[i].vertical == vertical && fabs(panel->references[i].at / at - 1) < 0.02)
+            return;
+    if (at > 0 && isfinite(at))
+        panel_add_reference(panel, vertical, at, label);
+}
+
+static void mark_peak(const struct stroke *stroke, bool vertical)
+{
+    const struct source *source = stroke->survey->source;
+    const struct column *y = stroke->choice->y;
+    const size_t row = stroke->setup->row;
+    AUTO_FREE char *name = NULL;
+    if (is_builtin(y, "bandwidth") || is_builtin(y, "kernel_bandwidth"))
+        name = xstrdup("peak_bandwidth");
+    else if (is_builtin(y, "gflops") || is_builtin(y, "kernel_gflops"))
+        name = xformat("peak_gflops_%s", column_text(frame_find(source->view.points, "type"), row));
+    if (!name || !stroke->setup->ok || row_on_cpu(&source->view, row))
+        return;
+    const double peak = source_job_number(source, row, name);
+    AUTO_FREE char *label = xformat("GPU peak, %s %s", label_rounded(peak).text, y->spec.units);
+    add_reference_once(stroke->panel, vertical, peak, label);
+}
+
+/* Only once the sizes come near it: far off, the line would squeeze the data aside. */
+static void mark_full_memory(const struct stroke *stroke, double x)
+{
+    const struct view *view = &stroke->survey->source->view;
+    const struct factor *factor = &stroke->survey->factors[stroke->choice->x];
+    const double share = column_number(frame_builtin(view->points, "size_share"), stroke->setup->row);
+    if (share >= 0.4 && !row_on_cpu(view, stroke->setup->row) &&
+        (factor->quantity == QUANTITY_SHARE || same(factor->column->name, "size")))
+        add_reference_once(stroke->panel, true, factor->quantity == QUANTITY_SHARE ? 1 : x / share,
+                           "100% of GPU memory");
+}
+
+/* A peak far above all that was measured would squeeze it flat, so such a one is told in words instead. */
+static void settle_peaks(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    double highest = 0;
+    for (size_t i = 0; i < survey->all.count; i++)
+        highest = fmax(highest, setup_reading(survey, survey->all.items[i], choice->y).value);
+    for (struct panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
+        size_t kept = 0;
+        for (size_t i = 0; i < panel->reference_count; i++) {
+            const struct reference reference = panel->references[i];
+            if (reference.vertical != (choice->kind == PLOT_BARS) ||
+                reference.at <= PEAK_IN_SIGHT * highest) {
+                panel->references[kept++] = reference;
+                continue;
+            }
+            AUTO_FREE char *note = xformat("Off the scale: %s.", reference.label);
+            if (words_find(&chart->notes, note) < 0)
+                words_add(&chart->notes, note);
+            free(reference.label);
+        }
+        panel->reference_count = kept;
+    }
+}
+
+static void note_intervals(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    bool intervals = false, repeats = false;
+    for (size_t i = 0; i < survey->all.count; i++) {
+        const struct setup *setup = survey->all.items[i];
+        repeats |= setup->rows.count > 1;
+        intervals |= setup->rows.count == 1 && !isnan(setup_reading(survey, setup, choice->y).low);
+    }
+    if (intervals)
+        words_add(&chart->notes, "Medians, with 95% intervals.");
+    if (repeats)
+        words_add(&chart->notes, "Repeats give their median and range.");
+}
+
+static int paint_line(const struct stroke *stroke, struct error *error)
+{
+    (void)error;
+    const double x = setup_level(stroke->survey, stroke->setup, stroke->choice->x)->number;
+    const struct reading y = setup_reading(stroke->survey, stroke->setup, stroke->choice->y);
+    if (isnan(x))
+        return 0;
+    series_add(panel_series(stroke->panel, MARK_LINE, stroke->series),
+               (struct datum){x, y.value, y.low, y.high, NAN});
+    mark_peak(stroke, false);
+    mark_full_memory(stroke, x);
+    return 0;
+}
+
+/* Whether the levels grow by factors rather than by steps. */
+static bool spaced_by_factors(const struct factor *factor)
+{
+    size_t count = factor->level_count;
+    while (count && isnan(factor->levels[count - 1].number))
+        count--;
+    if (count < 3 || factor->levels[0].number <= 0)
+        return false;
+    const double first = factor->levels[0].number, last = factor->levels[count - 1].number;
+    const double middle = (factor->levels[(count - 1) / 2].number + factor->levels[count / 2].number) / 2;
+    const double by_steps = (first + last) / 2, by_factors = sqrt(first * last);
+    return last >= 4 * first && middle < fmax((by_steps + by_factors) / 2, 0.7 * by_steps);
+}
+
+static void finish_lines(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    const struct factor *x = &survey->factors[choice->x];
+    title_axis(&chart->x, x->column);
+    title_axis(&chart->y, choice->y);
+    chart->x.quantity = x->quantity;
+    chart->x.scale = spaced_by_factors(x) ? SCALE_LOG : SCALE_LINEAR;
+    note_intervals(survey, choice, chart);
+    settle_peaks(survey, choice, chart);
+    size_t nowhere = 0;
+    for (size_t i = 0; i < survey->all.count; i++)
+        nowhere +=
+            survey->all.items[i]->ok && isnan(setup_level(survey, survey->all.items[i], choice->x)->number);
+    if (nowhere)
+        words_addf(&chart->notes, "Left out for having no %s: %zu.", x->column->name, nowhere);
+}
+
+const struct painter lines_painter = {ALONG_LINES, NULL, NULL, paint_line, finish_lines};
+
+void paint_gap(const struct stroke *stroke)
+{
+    const char *status = column_text(stroke->survey->source->view.status, stroke->setup->row);
+    panel_add_remark(stroke->panel, stroke->step, NAN, stroke->setup->ok ? "does not apply" : status);
+}
+
+static int paint_bar(const struct stroke *stroke, struct error *error)
+{
+    (void)error;
+    const struct reading y = setup_reading(stroke->survey, stroke->setup, stroke->choice->y);
+    const double row = (double)stroke->step;
+    if (isnan(y.value)) {
+        paint_gap(stroke);
+        return 0;
+    }
+    series_add(panel_series(stroke->panel, MARK_BAR, stroke->series),
+               (struct datum){.y = row, .low = fmin(y.value, 0), .high = fmax(y.value, 0)});
+    if (!isnan(y.low))
+        series_add(panel_series(stroke->panel, MARK_WHISKER, 0),
+                   (struct datum){y.value, row, y.low, y.high, NAN});
+    panel_add_remark(stroke->panel, stroke->step, fmax(fmax(y.value, y.high), 0),
+                     label_value(quantity_of(stroke->choice->y), y.value).text);
+    mark_peak(stroke, true);
+    return 0;
+}
+
+static void finish_bars(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    title_axis(&chart->x, choice->y);
+    chart->x.scale = SCALE_LINEAR;
+    chart->x.per_panel = chart->x.quantity == QUANTITY_SECONDS;
+    note_intervals(survey, choice, chart);
+    settle_peaks(survey, choice, chart);
+    bool references = false;
+    for (size_t p = 0; p < chart->panel_count; p++)
+        references |= chart->panels[p].reference_count > 0;
+    if (references) /* Their labels need a row that no bar reaches into. */
+        words_add(&chart->y.categories, "");
+}
+
+const struct painter bars_painter = {IN_ROWS, NULL, NULL, paint_bar, finish_bars};
+
+static int paint_cell(const struct stroke *stroke, struct error *error)
+{
+    (void)error;
+    const struct reading y = setup_reading(stroke->survey, stroke->setup, stroke->choice->y);
+    series_add(panel_series(stroke->panel, MARK_CELL, 0),
+               (struct datum){(double)stroke->step, (double)stroke->series, NAN, NAN, y.value});
+    return 0;
+}
+
+static void finish_heat(const struct survey *survey, const struct choice *choice, struct chart *chart)
+{
+    (void)survey;
+    title_axis(&chart->value, choice->y);
+    words_addf(&chart->notes, "Shaded by %s.", chart->value.title);
+}
+
+const struct painter heat_painter = {IN_CELLS, NULL, NULL, paint_cell, finish_heat};

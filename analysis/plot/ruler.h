@@ -1,0 +1,28 @@
+/* An axis made definite: its range, its scale, and ticks whose labels have room. */
+#ifndef PLOT_RULER_H
+#define PLOT_RULER_H
+
+#include "plot/chart.h"
+#include "util/units.h"
+
+enum direction { ALONG_X, ALONG_Y, ALONG_VALUE };
+enum { MOST_TICKS = 12 };
+
+struct ruler {
+    double min, max;
+    bool log;
+    double ticks[MOST_TICKS]; /* none for categories */
+    size_t tick_count;
+};
+
+/* It holds all the data and references of the panel, or of every panel unless the axis is `per_panel`. */
+struct ruler ruler_fit(const struct chart *chart, const struct panel *panel, enum direction direction,
+                       size_t most_ticks);
+/* From 0 at its min to 1 at its max. */
+double ruler_share(const struct ruler *ruler, double value);
+struct label label_tick(enum quantity quantity, double value);
+/* A measurement, rounded. */
+struct label label_value(enum quantity quantity, double value);
+double label_usual_width(enum quantity quantity);
+
+#endif

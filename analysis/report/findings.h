@@ -1,0 +1,26 @@
+/* What a sweep shows, in sentences worked out from its data. */
+#ifndef REPORT_FINDINGS_H
+#define REPORT_FINDINGS_H
+
+#include "plot/survey.h"
+
+/* One time is called lower than another only if by more than this, and if their intervals do not meet. */
+enum { FINDING_PERCENT = 5 };
+
+struct finding {
+    const char *topic;
+    struct words sentences;
+};
+
+/* Only topics on which the sweep has something to say. */
+struct findings {
+    struct finding *items;
+    size_t count;
+};
+
+#define AUTO_FINDINGS __attribute__((cleanup(findings_free))) struct findings
+
+struct findings findings_of(const struct survey *survey);
+void findings_free(struct findings *findings);
+
+#endif

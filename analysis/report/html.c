@@ -1,0 +1,89 @@
+#include "report/html.h"
+
+#include <string.h>
+
+#include "plot/draw.h"
+#include "util/fs.h"
+#include "util/install.h"
+#include "util/mem.h"
+#include "util/units.h"
+
+void html_text(struct text *page, const char *text)
+{
+    AUTO_TEXT printable = {0};
+    text_add_printable(&printable, text, true);
+    for (const char *c = text_get(&printable); *c; c++) {
+        if (strchr("&<>\"'", *c))
+            text_addf(page, "&#%d;", *c);
+        else
+            text_add_bytes(page, c, 1);
+    }
+}
+
+void html_element(struct text *page, const char *tag, const char *text)
+{
+    text_addf(page, "<%s>", tag);
+    html_text(page, text);
+    text_addf(page, "</%.*s>", (int)strcspn(tag, " "), tag);
+}
+
+static int add_installed(struct text *page, const char *tag, const char *name, struct error *error)
+{
+    AUTO_FREE char *path = install_data(name);
+    AUTO_TEXT content = {0};
+    if (fs_read(path, MIB, &content, error) < 0)
+        return -1;
+    text_addf(page, "\n<%s>\n%s</%s>\n", tag, text_get(&content), tag);
+    return 0;
+}
+
+int html_begin(struct text *page, const char *title, struct error *error)
+{
+    text_add(page, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                   "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n");
+    html_element(page, "title", title);
+    if (add_installed(page, "style", "report.css", error) < 0)
+        return -1;
+    text_add(page, "</head>\n<body>\n");
+    html_element(page, "h1", title);
+    return 0;
+}
+
+int html_end(struct text *page, struct error *error)
+{
+    if (add_installed(page, "script", "report.js", error) < 0)
+        return -1;
+    text_add(page, "</body>\n</html>\n");
+    return 0;
+}
+
+static void add_base64(struct text *page, const struct text *bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t at = 0; at < bytes->length; at += 3) {
+        const size_t count = bytes->length - at < 3 ? bytes->length - at : 3;
+        unsigned bits = 0;
+        for (size_t i = 0; i < count; i++)
+            bits |= (unsigned)(unsigned char)bytes->data[at + i] << (16 - 8 * i);
+        for (size_t i = 0; i < 4; i++)
+            text_add_bytes(page, i <= count ? &digits[bits >> (18 - 6 * i) & 63] : "=", 1);
+    }
+}
+
+/* As an image rather than inline, an SVG can run nothing, and its ids cannot clash with another's. */
+int html_chart(struct text *page, const struct chart *chart, struct error *error)
+{
+    AUTO_TEXT narrow = {0};
+    AUTO_TEXT wide = {0};
+    if (draw_picture(chart, (struct canvas){PICTURE_SVG, WIDTH_PHONE}, &narrow, error) < 0 ||
+        draw_picture(chart, (struct canvas){PICTURE_SVG, WIDTH_PAGE}, &wide, error) < 0)
+        return -1;
+    text_add(page, "<picture><source media=\"(max-width: 640px)\" srcset=\"data:image/svg+xml;base64,");
+    add_base64(page, &narrow);
+    text_add(page, "\">\n<img alt=\"");
+    html_text(page, chart->title ? chart->title : "");
+    text_add(page, "\" src=\"data:image/svg+xml;base64,");
+    add_base64(page, &wide);
+    text_add(page, "\"></picture>\n");
+    return 0;
+}

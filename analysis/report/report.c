@@ -1,0 +1,175 @@
+#include "report/report.h"
+
+#include <stdlib.h>
+
+#include "plot/compose.h"
+#include "plot/draw.h"
+#include "plot/reading.h"
+#include "report/findings.h"
+#include "report/html.h"
+#include "report/tables.h"
+#include "util/mem.h"
+
+struct report {
+    const struct source *source;
+    struct text *page;
+    struct survey *surveys; /* one an experiment */
+    size_t count;
+};
+
+static void add_summary(const struct report *report)
+{
+    const struct source *source = report->source;
+    AUTO_GROUPS by_status = groups_by(source->view.status, &source->rows);
+    AUTO_TEXT tally = {0};
+    text_addf(&tally, "%zu point%s", source->rows.count, plural(source->rows.count));
+    for (size_t i = 0; i < by_status.count; i++)
+        text_addf(&tally, "%s %zu %s", i ? "," : ":", by_status.items[i].count,
+                  column_text(source->view.status, by_status.items[i].items[0]));
+    html_element(report->page, "p", tally.data);
+
+    size_t on_cpu = 0;
+    for (size_t i = 0; i < source->rows.count; i++)
+        on_cpu += row_on_cpu(&source->view, source->rows.items[i]);
+    if (on_cpu)
+        text_addf(report->page,
+                  "<p class=\"notice\">%zu of them belong to the cpu back end: the host computed them, and "
+                  "their numbers say nothing about a GPU.</p>",
+                  on_cpu);
+    text_add(report->page, "\n<nav><a href=\"#findings\">Findings</a> <a href=\"#plots\">Plots</a> <a "
+                           "href=\"#points\">Points</a> "
+                           "<a href=\"#gaps\">Not measured</a> <a href=\"#setup\">Set-up</a></nav>\n");
+}
+
+static void add_findings(struct text *page, const struct survey *survey)
+{
+    AUTO_FINDINGS findings = findings_of(survey);
+    html_element(page, "h3", survey->heading);
+    if (!findings.count)
+        html_element(page, "p", "No two settings were measured, so there is nothing to compare.");
+    for (size_t i = 0; i < findings.count; i++) {
+        html_element(page, "h4", findings.items[i].topic);
+        text_add(page, "<ul>\n");
+        for (size_t s = 0; s < findings.items[i].sentences.count; s++) {
+            html_element(page, "li", findings.items[i].sentences.items[s]);
+            text_add(page, "\n");
+        }
+        text_add(page, "</ul>\n");
+    }
+}
+
+static bool draws_against(const struct survey *survey, const struct plot_request *request, int factor)
+{
+    struct choice choice;
+    struct error ignored;
+    return choice_make(survey, request, &choice, &ignored) == 0 && choice.x == factor;
+}
+
+/* The usual plot, then those others that the data allows. */
+static int add_plots(struct text *page, const struct survey *survey, struct error *error)
+{
+    struct plot_request requests[4] = {{0}};
+    size_t count = 1;
+    const int streams = survey_find(survey, "streams");
+    if (streams >= 0 && survey->factors[streams].level_count > 2 &&
+        !draws_against(survey, &requests[0], streams))
+        requests[count++].x = "streams";
+    if (survey_measured(survey, frame_builtin(survey->source->view.points, "upload_median")))
+        requests[count++].kind = "phases";
+    requests[count++].kind = "timeline";
+    for (size_t i = 0; i < count; i++) {
+        AUTO_CHART chart = {0};
+        struct error refusal;
+        if (compose_chart(survey->source, survey->rows, &requests[i], &chart, &refusal) < 0) {
+            if (i == 0)
+                html_element(page, "p", refusal.text);
+        } else if (html_chart(page, &chart, error) < 0) {
+            return -1;
+        }
+    }
+    return 0;
+}
+
+static void add_setup(struct text *page, const struct results *run)
+{
+    html_element(page, "h3", run->path);
+    table_of_machines(page, run);
+    /* A config may hold tabs and carriage returns, which are only white space here. */
+    AUTO_TEXT config = {0};
+    for (const char *c = run->config; *c; c++)
+        if (*c != '\r')
+            text_addf(&config, *c == '\t' ? "    " : "%c", *c);
+    html_element(page, "pre", text_get(&config));
+}
+
+static int add_sections(const struct report *report, struct error *error)
+{
+    struct text *page = report->page;
+    text_add(page, "<h2 id=\"findings\">Findings</h2>\n");
+    for (size_t i = 0; i < report->count; i++)
+        add_findings(page, &report->surveys[i]);
+    text_addf(page,
+              "<p><small>Times are medians. Two are level if they are within %d%% of each other, or if their "
+              "95%% intervals meet; "
+              "repeats give their range instead.</small></p>\n",
+              FINDING_PERCENT);
+
+    text_add(page, "<h2 id=\"plots\">Plots</h2>\n");
+    if (!draw_available())
+        html_element(page, "p class=\"notice\"", "None were drawn: " GNUPLOT_ADVICE ".");
+    for (size_t i = 0; i < report->count && draw_available(); i++)
+        if (add_plots(page, &report->surveys[i], error) < 0)
+            return -1;
+
+    text_add(page, "<h2 id=\"points\">Points</h2>\n<p><small>A heading sorts by its column. +/- is how far "
+                   "the 95% interval reaches from the "
+                   "median; " MARK_IMPRECISE
+                   " marks a point whose sampling ended before it was as precise as asked.</small></p>\n");
+    for (size_t i = 0; i < report->count; i++) {
+        html_element(page, "h3", report->surveys[i].heading);
+        table_of_points(page, &report->surveys[i]);
+    }
+
+    text_add(page, "<h2 id=\"gaps\">Not measured</h2>\n");
+    const size_t before = page->length;
+    for (size_t i = 0; i < report->count; i++)
+        table_of_gaps(page, &report->surveys[i]);
+    if (page->length == before)
+        html_element(page, "p", "Every point is ok.");
+
+    text_add(page, "<h2 id=\"setup\">Hardware, modules and config</h2>\n");
+    for (size_t i = 0; i < report->source->run_count; i++)
+        add_setup(page, report->source->runs[i]);
+    return 0;
+}
+
+static int add_page(const struct report *report, struct error *error)
+{
+    AUTO_WORDS names = {0};
+    AUTO_TEXT title = {0};
+    for (size_t i = 0; i < report->source->run_count; i++) {
+        const char *name = report->source->runs[i]->name;
+        if (words_find(&names, name) < 0)
+            text_add_item(&title, ", ", name);
+        words_add(&names, name);
+    }
+    AUTO_FREE char *heading = xformat("Results of %s", title.length ? title.data : "a sweep");
+    if (html_begin(report->page, heading, error) < 0)
+        return -1;
+    add_summary(report);
+    return add_sections(report, error) < 0 ? -1 : html_end(report->page, error);
+}
+
+int report_write(const struct source *source, struct text *page, struct error *error)
+{
+    AUTO_GROUPS experiments = groups_by(source->view.experiment, &source->rows);
+    AUTO_FREE struct survey *surveys = xcalloc(experiments.count, sizeof *surveys);
+    int result = 0;
+    for (size_t i = 0; i < experiments.count && result == 0; i++)
+        result = survey_take(&surveys[i], source, &experiments.items[i], NULL, error);
+    if (result == 0)
+        result = add_page(&(struct report){source, page, surveys, experiments.count}, error);
+    for (size_t i = 0; i < experiments.count; i++)
+        survey_free(&surveys[i]);
+    return result;
+}

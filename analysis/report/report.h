@@ -1,0 +1,10 @@
+/* The whole report, as one web page. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include "plot/source.h"
+
+/* Without gnuplot the page says so, and has all but the plots. */
+int report_write(const struct source *source, struct text *page, struct error *error);
+
+#endif

@@ -1,0 +1,153 @@
+#include "report/tables.h"
+
+#include <math.h>
+
+#include "cmd/present_layout.h"
+#include "report/html.h"
+#include "util/hash.h"
+#include "util/mem.h"
+
+/* Later rows wait in a template, which a browser does not lay out. */
+enum { FIRST_ROWS = 200, MOST_REASONS = 100, MOST_EXAMPLES = 4, MOST_VALUES = 12 };
+
+static bool holds_words(const struct field *field)
+{
+    return field->column ? field->column->spec.type == VALUE_TEXT : field->kind == FIELD_OUTCOME;
+}
+
+static void add_head(struct text *page, const struct layout *layout)
+{
+    text_add(page, "<thead><tr>");
+    for (const struct field *field = layout->fields; field < layout->fields + layout->field_count; field++) {
+        AUTO_TEXT title = {0};
+        if (!field->title)
+            add_readable_title(&title, field->column);
+        text_add(page, holds_words(field) ? "<th class=\"w\">" : "<th>");
+        html_element(page, "button", field->title ? field->title : text_get(&title));
+    }
+    text_add(page, "</thead>\n");
+}
+
+static void add_cell(struct text *page, const struct view *view, const struct field *field, size_t row)
+{
+    AUTO_TEXT cell = {0};
+    double key = column_number(field->column, row);
+    if (field->kind == FIELD_CELL) {
+        add_readable_cell(&cell, view, field->column, row);
+    } else if (field->kind == FIELD_INTERVAL) {
+        add_readable_interval(&cell, view, row);
+        const double time = column_number(view->time, row);
+        key = fmax(time - column_number(view->low, row), column_number(view->high, row) - time) / time;
+    } else {
+        text_add(&cell, column_text(view->status, row));
+        if (column_number(view->kept, row) == 1)
+            text_add(&cell, ", from an earlier config");
+    }
+    text_add(page, holds_words(field) ? "<td class=w" : "<td");
+    if (isfinite(key))
+        text_addf(page, " data-n=%.10g", key);
+    text_add(page, ">");
+    html_text(page, text_get(&cell));
+}
+
+void table_of_points(struct text *page, const struct survey *survey)
+{
+    const struct view *view = &survey->source->view;
+    const struct query everything = {.points = view->points};
+    AUTO_LAYOUT layout = layout_choose(view, &everything, survey->rows);
+    text_add(page, "<div class=\"points\"><div class=\"scroll\"><table>");
+    add_head(page, &layout);
+    text_add(page, "<tbody>");
+    for (size_t i = 0; i < survey->rows->count; i++) {
+        text_add(page, i == FIRST_ROWS ? "<template><tr>" : "<tr>");
+        for (size_t f = 0; f < layout.field_count; f++)
+            add_cell(page, view, &layout.fields[f], survey->rows->items[i]);
+        text_add(page, "</tr>\n");
+    }
+    text_addf(page, "%s</tbody></table></div></div>\n",
+              survey->rows->count > FIRST_ROWS ? "</template>" : "");
+}
+
+static void add_gap(struct text *page, const struct survey *survey, const struct rows *rows)
+{
+    const struct view *view = &survey->source->view;
+    text_addf(page, "<dt>%zu ", rows->count);
+    html_text(page, column_text(view->status, rows->items[0]));
+    text_add(page, "</dt><dd>");
+    html_element(page, "div class=\"lines\"", column_text(view->reason, rows->items[0]));
+    AUTO_TEXT examples = {0};
+    /* Both lists of rows are in plan order. */
+    for (size_t i = 0, place = 0; i < rows->count && i < MOST_EXAMPLES; i++) {
+        while (survey->rows->items[place] != rows->items[i])
+            place++;
+        AUTO_FREE char *label = setup_label(survey, &(struct setup){.place = place}, ~(factor_set)0);
+        text_add_item(&examples, "; ", label);
+    }
+    if (examples.length && rows->count > MOST_EXAMPLES)
+        text_addf(&examples, "; and %zu more", rows->count - MOST_EXAMPLES);
+    html_element(page, "small", text_get(&examples));
+    text_add(page, "</dd>\n");
+}
+
+void table_of_gaps(struct text *page, const struct survey *survey)
+{
+    AUTO_GROUPS by_status = groups_by(survey->source->view.status, survey->rows);
+    AUTO_TEXT list = {0};
+    for (const struct rows *rows = by_status.items; rows < by_status.items + by_status.count; rows++) {
+        if (source_row_ok(survey->source, rows->items[0]))
+            continue;
+        AUTO_GROUPS by_reason = groups_by(survey->source->view.reason, rows);
+        for (size_t i = 0; i < by_reason.count && i < MOST_REASONS; i++)
+            add_gap(&list, survey, &by_reason.items[i]);
+        if (by_reason.count > MOST_REASONS)
+            text_addf(&list,
+                      "<dt>and more</dt><dd>%zu other reasons; <code>gpusweep show --columns "
+                      "point_id,status,reason</code> gives all.</dd>",
+                      by_reason.count - MOST_REASONS);
+    }
+    if (!list.length)
+        return;
+    html_element(page, "h3", survey->heading);
+    text_addf(page, "<dl>%s</dl>\n", list.data);
+}
+
+static void add_distinct_values(struct text *page, const struct frame *jobs, const struct column *column)
+{
+    AUTO_MAP seen = {0};
+    AUTO_TEXT values = {0};
+    for (size_t row = 0; row < jobs->rows; row++) {
+        const struct value value = column_get(column, row);
+        struct label room;
+        if (value.type == VALUE_NONE || !map_add(&seen, hash_cell(HASH_START, column, row), 0) ||
+            seen.count > MOST_VALUES)
+            continue;
+        if (same(column->spec.units, UNITS_BYTES))
+            text_add_item(&values, ", ", label_bytes(value_number(value)).text);
+        else
+            text_add_item(&values, ", ",
+                          value.type == VALUE_REAL ? label_rounded(value.as.real).text
+                                                   : value_spell(value, &room));
+    }
+    if (seen.count > MOST_VALUES)
+        text_addf(&values, ", and %zu more", seen.count - MOST_VALUES);
+    AUTO_TEXT title = {0};
+    add_readable_title(&title, column);
+    if (values.length) {
+        html_element(page, "dt", title.data);
+        html_element(page, "dd", values.data);
+    }
+}
+
+void table_of_machines(struct text *page, const struct results *run)
+{
+    AUTO_WORDS bookkeeping = {0};
+    words_split(&bookkeeping, "start end stop reason results journal", " ");
+    text_add(page, "<dl>");
+    for (size_t i = 0; i < run->jobs.column_count; i++)
+        if (words_find(&bookkeeping, run->jobs.columns[i]->name) < 0)
+            add_distinct_values(page, &run->jobs, run->jobs.columns[i]);
+    text_add(page, "<dt>collected</dt>");
+    AUTO_FREE char *collected = xformat("%s, by gpusweep %s", run->created, run->version);
+    html_element(page, "dd", collected);
+    text_add(page, "</dl>\n");
+}

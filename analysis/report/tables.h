@@ -1,0 +1,14 @@
+/* The report's tables. */
+#ifndef REPORT_TABLES_H
+#define REPORT_TABLES_H
+
+#include "plot/survey.h"
+
+/* Every point of one experiment, with the columns that `show` gives, for report.js to sort and filter. */
+void table_of_points(struct text *page, const struct survey *survey);
+/* The points of one experiment that are not ok, by reason. Adds nothing if all are. */
+void table_of_gaps(struct text *page, const struct survey *survey);
+/* The hardware and software of a run's jobs. */
+void table_of_machines(struct text *page, const struct results *run);
+
+#endif
