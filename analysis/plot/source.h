@@ -2,9 +2,9 @@
 #ifndef PLOT_SOURCE_H
 #define PLOT_SOURCE_H
 
-#include "cmd/present_cells.h"
 #include "results/group.h"
 #include "results/reader.h"
+#include "results/view.h"
 
 struct source {
     struct results **runs;

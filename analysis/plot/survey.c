@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "cmd/present_layout.h"
 #include "plot/factor.h"
+#include "results/layout.h"
 #include "util/hash.h"
 #include "util/mem.h"
 

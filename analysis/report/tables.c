@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "cmd/present_layout.h"
 #include "report/html.h"
+#include "results/layout.h"
 #include "util/hash.h"
 #include "util/mem.h"
 
