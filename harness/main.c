@@ -7,12 +7,12 @@
 #include "util/suggest.h"
 
 /* In the order of the help; each names a `struct command NAME_command`. */
-#define EACH_COMMAND(X)                                                                                      \
-    X(run)                                                                                                   \
-    X(plan)                                                                                                  \
-    X(submit)                                                                                                \
-    X(status) X(cancel) X(collect) X(show) X(plot) X(report) X(compare) X(profile) X(build) X(list) X(init)  \
-        X(doctor)
+/* clang-format off */
+#define EACH_COMMAND(X) \
+    X(run) X(plan) X(submit) X(status) X(cancel) X(collect) \
+    X(show) X(plot) X(report) X(compare) \
+    X(profile) X(build) X(list) X(init) X(doctor)
+/* clang-format on */
 
 #define DECLARE(name) extern const struct command name##_command;
 EACH_COMMAND(DECLARE)
