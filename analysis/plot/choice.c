@@ -119,9 +119,12 @@ static enum plot_kind usual_kind(const struct survey *survey, const struct plot_
 /* Only tuning may be left to "the fastest". All else that still varies must be told apart. */
 static void place_role(const struct survey *survey, struct choice *choice, enum role role, factor_set *place)
 {
-    for (int f = 0; f < (int)survey->factor_count; f++)
-        if (survey->factors[f].role == role && survey_varies_within(survey, f, choice_factors(choice)))
+    for (int f = 0; f < (int)survey->factor_count; f++) {
+        /* A line must not pass from one run or card to another, even if each has values of x to itself. */
+        const factor_set given = role == ROLE_IDENTITY ? choice->by | choice->facet : choice_factors(choice);
+        if (survey->factors[f].role == role && f != choice->x && survey_varies_within(survey, f, given))
             *place |= FACTOR(f);
+    }
 }
 
 static void place_rest(const struct survey *survey, const struct plot_request *request, struct choice *choice)

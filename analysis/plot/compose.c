@@ -9,6 +9,8 @@
 
 enum { MOST_PANELS = 12, MOST_TIMELINES = 4, MOST_ROWS = 32, MOST_CELLS_ACROSS = 100, MOST_CELLS = 10000 };
 
+enum { MOST_NAMED_GAPS = 3 };
+
 #define LEFT_OUT SIZE_MAX
 
 static const struct painter *const painters[PLOT_KIND_COUNT] = {
@@ -30,20 +32,35 @@ static void dimension_free(struct dimension *dimension)
     free(dimension->place_of);
 }
 
+static void drop_unmeasured(const struct survey *survey, factor_set factors, struct split *split,
+                            struct chart *chart)
+{
+    AUTO_TEXT names = {0};
+    size_t kept = 0;
+    for (size_t i = 0; i < split->count; i++) {
+        if (setups_fastest(survey, &split->parts[i])->ok) {
+            split->parts[kept++] = split->parts[i];
+            continue;
+        }
+        AUTO_FREE char *label = setup_label(survey, split->parts[i].items[0], factors);
+        if (*label && i - kept <= MOST_NAMED_GAPS)
+            text_add_item(&names, "; ", i - kept < MOST_NAMED_GAPS ? label : "and others");
+        free(split->parts[i].items);
+    }
+    split->count = kept;
+    if (names.length)
+        words_addf(&chart->notes, "Nothing to draw for %s.", names.data);
+}
+
 /* A part with nothing measured only gets a place if `keep_gaps`. With `bare`, the axis's title names a lone
  * factor, and its levels need not. */
 static struct dimension dimension_of(const struct survey *survey, factor_set factors, size_t most,
                                      bool keep_gaps, bool bare, struct chart *chart)
 {
     AUTO_SPLIT split = survey_split(survey, &survey->all, factors);
-    size_t wanted = 0;
-    for (size_t i = 0; i < split.count; i++) {
-        if (keep_gaps || setups_fastest(survey, &split.parts[i])->ok)
-            split.parts[wanted++] = split.parts[i];
-        else
-            free(split.parts[i].items);
-    }
-    split.count = wanted;
+    if (!keep_gaps)
+        drop_unmeasured(survey, factors, &split, chart);
+    const size_t wanted = split.count;
     split_thin(&split, most);
     if (split.count < wanted) {
         AUTO_FREE char *names = factor_names(survey, factors);
@@ -134,9 +151,10 @@ static int paint_chart(const struct survey *survey, const struct choice *choice,
                                         : how == IN_CELLS ? MOST_CELLS_ACROSS
                                                           : SIZE_MAX,
                                         true, true, chart);
-    const size_t most_series = how == ALONG_LINES ? CHART_LOOKS
-                               : how == IN_CELLS  ? MOST_CELLS / steps.labels.count / panels.labels.count
-                                                  : SIZE_MAX;
+    const size_t most_series =
+        how == ALONG_LINES ? CHART_LOOKS
+        : how == IN_CELLS ? (size_t)(MOST_CELLS / fmax((double)(steps.labels.count * panels.labels.count), 1))
+                          : SIZE_MAX;
     AUTO_DIMENSION series = dimension_of(survey, how == IN_PANELS ? 0 : choice->by, most_series,
                                          how != ALONG_LINES, how == IN_CELLS, chart);
 

@@ -146,7 +146,7 @@ static void add_line_elements(const struct pen *pen, const struct data_series *s
     const bool crowded = (double)series->count > pen->frame.width / 1.5;
     begin_element(pen, number,
                   crowded ? "1:3:4 with filledcurves fs transparent solid 0.25 noborder"
-                          : "1:2:3:4 with yerrorbars ps 0");
+                          : "1:3:(0):($4-$3) with vectors nohead lw 1.4");
     text_addf(pen->script, " lc rgb \"#%06x\"", colour);
     /* Even a crowded line keeps its points: one between two gaps has nothing else. */
     begin_element(pen, number, crowded ? "1:2 with linespoints lw 1.2" : "1:2 with linespoints lw 1.8");
@@ -163,9 +163,7 @@ static void add_picture_elements(const struct pen *pen, const struct data_series
         break;
     case MARK_BAR:
         begin_element(pen, number, "3:2:3:4:($2-0.36):($2+0.36) with boxxyerror");
-        text_addf(pen->script,
-                  series->count > 200 ? " fs solid noborder" : " fs solid border rgb \"white\" lw 0.4");
-        text_addf(pen->script, " fc rgb \"#%06x\"", colour);
+        text_addf(pen->script, " fs solid noborder fc rgb \"#%06x\"", colour);
         break;
     case MARK_WHISKER:
         begin_element(pen, number, "3:2:($4-$3):(0) with vectors nohead lw 1.4 lc rgb \"black\"");

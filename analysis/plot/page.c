@@ -60,7 +60,7 @@ static void add_entry(struct page *page, const char *name, double shade)
     struct legend_entry entry = {shown, 2, page->height, shade};
     if (page->legend_count) {
         const struct legend_entry *last = &page->legend[page->legend_count - 1];
-        const double left = last->left + (double)utf8_width(last->name) + SWATCH + 2;
+        const double left = last->left + (double)utf8_width(last->name) + SWATCH + 3;
         const bool fits = left + SWATCH + (double)utf8_width(shown) <= page->width;
         entry.left = fits ? left : entry.left;
         entry.top = last->top + !fits;

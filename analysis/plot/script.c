@@ -77,9 +77,7 @@ static void add_preamble(const struct pen *pen)
                   "set terminal pdfcairo size %.2fin, %.2fin font \"Arial,9.5\" fontscale 0.75 linewidth "
                   "0.75 pointscale 0.75",
                   width / 96, height / 96);
-    text_add(
-        pen->script,
-        " noenhanced\nunset key\nset tics nomirror scale 0\nset errorbars small\nset pointintervalbox 0\n");
+    text_add(pen->script, " noenhanced\nunset key\nset tics nomirror scale 0\n");
     if (!pen->in_terminal)
         text_add(pen->script, "set border 3 lc " GREY "\nset tics textcolor rgb \"black\"\n");
     if (!pen->in_terminal && !chart_has(pen->chart, MARK_CELL))

@@ -9,6 +9,11 @@
 #include "util/hash.h"
 #include "util/mem.h"
 
+static void setups_add(struct setups *setups, const struct setup *setup)
+{
+    *PUSH(setups->items, setups->count) = setup;
+}
+
 static size_t level_index(const struct survey *survey, const struct setup *setup, size_t factor)
 {
     return survey->factors[factor].level_of[setup->place];
@@ -70,11 +75,16 @@ static void gather_setups(struct survey *survey)
         setup->place = place;
     }
     for (struct setup *setup = survey->setups; setup < survey->setups + count; setup++) {
-        qsort_r(setup->rows.items, setup->rows.count, sizeof *setup->rows.items, by_time,
+        qsort_r(setup->rows.items, setup->rows.count, sizeof(size_t), by_time,
                 (void *)survey->source->view.time);
         setup->row = setup->rows.items[(setup->rows.count - 1) / 2];
-        *PUSH(survey->all.items, survey->all.count) = setup;
+        setups_add(&survey->all, setup);
     }
+}
+
+static bool amounts_differ(const struct column *column, size_t row, size_t other)
+{
+    return fabs(column_number(column, row) / column_number(column, other) - 1) > 0.01;
 }
 
 /* Whether two setups that differ in this factor alone move other amounts of data, or compute other amounts.
@@ -82,7 +92,7 @@ static void gather_setups(struct survey *survey)
 static bool changes_work(const struct survey *survey, size_t factor)
 {
     const struct frame *points = survey->source->view.points;
-    const struct column *work[] = {frame_builtin(points, "bytes"), frame_builtin(points, "flops")};
+    const struct column *bytes = frame_builtin(points, "bytes"), *flops = frame_builtin(points, "flops");
     AUTO_MAP first_row = {0};
     for (size_t i = 0; i < survey->all.count; i++) {
         const struct setup *setup = survey->all.items[i];
@@ -90,9 +100,8 @@ static bool changes_work(const struct survey *survey, size_t factor)
         size_t other;
         if (!setup->ok || map_add(&first_row, others, setup->row) || !map_find(&first_row, others, &other))
             continue;
-        for (size_t w = 0; w < COUNT_OF(work); w++)
-            if (fabs(column_number(work[w], setup->row) / column_number(work[w], other) - 1) > 0.01)
-                return true;
+        if (amounts_differ(bytes, setup->row, other) || amounts_differ(flops, setup->row, other))
+            return true;
     }
     return false;
 }
@@ -228,7 +237,7 @@ struct split survey_split(const struct survey *survey, const struct setups *setu
         size_t part = split.count;
         if (!map_find(&seen, levels, &part))
             map_add(&seen, levels, split.count++);
-        *PUSH(split.parts[part].items, split.parts[part].count) = setups->items[i];
+        setups_add(&split.parts[part], setups->items[i]);
     }
     qsort_r(split.parts, split.count, sizeof *split.parts, by_levels, &(struct ordering){survey, factors});
     return split;

@@ -36,7 +36,7 @@ print("\n".join(tree.parse(sys.argv[1]).getroot().itertext()).replace("\u200b", 
     contains "$(data 0 2-)" "10 9.9009901 10.1010101"
     contains "$(<script)" "set logscale x"
     local part
-    for part in "add on Simulated A" "o pinned   # managed" "bandwidth (GB/s)" "16 MiB" "100% of GPU memory" \
+    for part in "add on Simulated A" "o pinned    # managed" "bandwidth (GB/s)" "16 MiB" "100% of GPU memory" \
         "Not measured: 1 skipped." "Off the scale: GPU peak, 900 GB/s."; do
         contains "$(<picture)" "$part"
     done
@@ -51,6 +51,12 @@ print("\n".join(tree.parse(sys.argv[1]).getroot().itertext()).replace("\u200b", 
     lacks "$(<picture)" fastest
     drawn tuned --x block --where streams=4 --where size=1000000 --kind lines --y bandwidth
     equal "$(data 0 1,2)" "8 32|16 64"
+}
+
+@test "a line with no point that is ok is named" {
+    modelled_run a '{"block": [1, 2, 3], "memory": ["pinned", "managed"]}' 'if .memory == "managed" then "off" else 1 end'
+    run -0 gpusweep plot a
+    contains "$output" "Nothing to draw for managed."
 }
 
 @test "a peak within sight is a line" {
@@ -94,9 +100,12 @@ print("\n".join(tree.parse(sys.argv[1]).getroot().itertext()).replace("\u200b", 
     cp -r a b
     sed -i '1s/"cuda"/"cpu"/' b/plan.jsonl
     run -0 gpusweep plot a b
-    contains "$output" "o a, cuda   # b, cpu back end"
+    contains "$output" "o a, cuda    # b, cpu back end"
     run -0 gpusweep plot b
     lacks "$output" peak
+    modelled_run c '{"block": [4, 5, 6]}' 1
+    run -0 gpusweep plot a c
+    contains "$output" "o a    # c"
 }
 
 @test "repeats give their median and range" {
