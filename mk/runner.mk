@@ -56,7 +56,8 @@ link_cuda_runner = $(link_runner) $(CUDA_LIBS) -Wl,--cref,-Map=$(OBJ)/$(@F).map
 
 comma := ,
 CUDA_TARGETS := $(if $(CUDA_ARCH),$(foreach arch,$(CUDA_ARCH),-gencode arch=compute_$(arch)$(comma)code=sm_$(arch)),-arch=all-major)
-NVCCFLAGS ?= -O2 -lineinfo
+# Line tables for every architecture would make up most of the runner, which each run folder copies.
+NVCCFLAGS ?= -O2 $(if $(CUDA_ARCH),-lineinfo)
 CUDA_FLAGS := -std=c++17 -ccbin $(lastword $(filter-out -%,$(CXX))) $(CUDA_TARGETS) -Wno-deprecated-gpu-targets \
 	$(if $(WERROR),-Werror all-warnings) $(addprefix -Xcompiler ,$(filter-out -Wshadow,$(WARNINGS)) $(RUNNER_FLAGS)) \
 	-DCUDA_LIBRARY_DIR='"$(firstword $(CUDA_LIBRARY_DIRS))"'
