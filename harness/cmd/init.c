@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "cmd/cmd.h"
+#include "cmd/drive.h"
 #include "cmd/planning.h"
 #include "launch/machine.h"
 #include "ui/say.h"
@@ -107,9 +108,8 @@ static int init(const struct options *options, struct error *error)
     config_free(site);
     if (!written)
         return EXIT_USAGE;
-    AUTO_TEXT typed = {0};
-    text_add_shell_word(&typed, path);
-    say("wrote %s; `gpusweep run %s` measures it", path, typed.data);
+    AUTO_FREE char *typed = as_typed(path);
+    say("wrote %s; `gpusweep run %s` measures it", path, typed);
     return EXIT_OK;
 }
 

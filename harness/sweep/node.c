@@ -1,6 +1,5 @@
 #include "sweep/node.h"
 
-#include <inttypes.h>
 #include <strings.h>
 
 #include "util/suggest.h"
@@ -56,18 +55,6 @@ const char *node_text(const struct node *node, struct error *error)
         place_prefix(error, node->place);
     }
     return node->text;
-}
-
-int node_integer(const struct node *node, int64_t least, int64_t most, int64_t *value, struct error *error)
-{
-    if (!node_text(node, error))
-        return -1;
-    if (parse_integer(node->text, value, error) < 0)
-        return node_blame(node, error);
-    if (*value < least || *value > most)
-        return fail_at(error, node->place, "%s cannot be %s; give %" PRId64 " to %" PRId64, node->name,
-                       node->text, least, most);
-    return 0;
 }
 
 int node_seconds(const struct node *node, double *seconds, struct error *error)

@@ -28,7 +28,6 @@ int node_expect_group(const struct node *node, struct error *error);
 int node_check_members(const struct node *group, const char *what, const char *known, struct error *error);
 /* Any scalar as written, or NULL. */
 const char *node_text(const struct node *node, struct error *error);
-int node_integer(const struct node *node, int64_t least, int64_t most, int64_t *value, struct error *error);
 int node_seconds(const struct node *node, double *seconds, struct error *error);
 /* Ignores letter case. Gives the choice's place, or -1. */
 long node_choice(const struct node *node, const struct words *choices, struct error *error);
