@@ -75,6 +75,11 @@ static inline HOST_DEVICE int32_t pattern_value(const struct pattern *pattern, i
                                                         : pattern->low + pattern->step * drawn;
 }
 
+/* `count` values from index `first` on, with the host's vector instructions. A run of PATTERN_RUN stays in
+ * the cache. */
+enum { PATTERN_RUN = 1024 };
+void pattern_values(const struct pattern *pattern, int64_t first, int count, int32_t *values);
+
 /* ---- A point ---- */
 
 enum scope {

@@ -135,6 +135,18 @@ static int submit_more(struct watcher *watcher, struct error *error)
     return 0;
 }
 
+/* A runner on this machine is our child, and its end is worth waking for. */
+static void rest(double seconds)
+{
+    const double until = clock_now() + seconds;
+    while (clock_now() < until) {
+        const pid_t ended = waitpid(-1, NULL, WNOHANG);
+        if (ended > 0)
+            return;
+        clock_sleep(ended < 0 ? seconds : 0.01);
+    }
+}
+
 int watch(struct dispatch *dispatch, bool (*look)(void *context), void *context, struct error *error)
 {
     const double began = clock_now();
@@ -151,6 +163,6 @@ int watch(struct dispatch *dispatch, bool (*look)(void *context), void *context,
             return 1;
         if (!busy)
             return 0;
-        clock_sleep(fmin(1, 0.01 + (clock_now() - began) / 50));
+        rest(fmin(1, 0.01 + (clock_now() - began) / 50));
     }
 }

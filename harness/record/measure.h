@@ -17,7 +17,7 @@ struct measure {
     int64_t samples;  /* 0 unless fixed */
     int64_t warmup;
     bool cold_cache;
-    bool trace; /* one more sample gives the launches, the timeline and the paging */
+    bool trace; /* keep the launches, the timeline and the paging */
 };
 
 /* Members that are absent take their defaults. */

@@ -1,21 +1,41 @@
 /* Work on host memory that both back ends need. */
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "backend.h"
 
+#if defined(__x86_64__) && defined(__GLIBC__)
+__attribute__((target_clones("avx512f", "avx2", "default")))
+#endif
+void pattern_values(const struct pattern *pattern, int64_t first, int count, int32_t *values)
+{
+    const struct pattern plain = {pattern->low, pattern->step, pattern->span, .seed = pattern->seed};
+#pragma omp simd
+    for (int i = 0; i < count; i++)
+        values[i] = pattern_value(&plain, first + i);
+    if (pattern->spike && pattern->spike_at >= first && pattern->spike_at < first + count)
+        values[pattern->spike_at - first] = pattern->spike;
+}
+
 void host_fill(void *data, enum type type, int64_t count, const struct pattern *pattern)
 {
-    const struct pattern own = *pattern; /* a copy, which the stores below cannot alias */
-#pragma omp parallel for if (count >= WORTH_THREADS) firstprivate(own)
-    for (int64_t i = 0; i < count; i++) {
-        int32_t value = pattern_value(&own, i);
-        if (type == TYPE_I32)
-            ((int32_t *)data)[i] = value;
-        else if (type == TYPE_F32)
-            ((float *)data)[i] = (float)value;
-        else
-            ((double *)data)[i] = value;
+#pragma omp parallel for if (count >= WORTH_THREADS)
+    for (int64_t first = 0; first < count; first += PATTERN_RUN) {
+        int32_t values[PATTERN_RUN];
+        const int run = (int)MIN(count - first, PATTERN_RUN);
+        pattern_values(pattern, first, run, values);
+        if (type == TYPE_I32) {
+            memcpy((int32_t *)data + first, values, (size_t)run * sizeof *values);
+        } else if (type == TYPE_F32) {
+#pragma omp simd
+            for (int i = 0; i < run; i++)
+                ((float *)data)[first + i] = (float)values[i];
+        } else {
+#pragma omp simd
+            for (int i = 0; i < run; i++)
+                ((double *)data)[first + i] = values[i];
+        }
     }
 }
 

@@ -1,12 +1,9 @@
 /* c = a + b: the plainest streaming kernel, bound by memory wherever the arrays are. */
-#include <algorithm>
-#include <cinttypes>
-
 #if defined(__SSE2__) && !defined(__CUDACC__)
 #include <emmintrin.h>
 #endif
 
-#include "experiment.h"
+#include "experiments/support.h"
 
 namespace
 {
@@ -26,24 +23,34 @@ void lay_out(problem *p)
     p->flops = p->n;
 }
 
+template <typename T>
+bool run_is_right(const problem *p, const T *c, int64_t first, int count)
+{
+    int32_t a[PATTERN_RUN], b[PATTERN_RUN];
+    pattern_values(&p->buffers[A].pattern, first, count, a);
+    pattern_values(&p->buffers[B].pattern, first, count, b);
+    T wrong = 0;
+#pragma omp simd reduction(+ : wrong)
+    for (int i = 0; i < count; i++)
+        wrong += c[i] == (T)(a[i] + b[i]) ? 0 : 1;
+    return wrong == 0;
+}
+
+/* Large sweeps spend most of their time here, so whole runs are compared, and only a wrong one is searched.
+ */
 int check(answer *got, error *why)
 {
-    const pattern a = got->problem->buffers[A].pattern, b = got->problem->buffers[B].pattern;
-    int64_t first = got->first, count = got->count;
-    return with_type(got->problem->type, [&](auto zero) {
+    const problem *p = got->problem;
+    const int64_t first = got->first, count = got->count;
+    return with_type(p->type, [&](auto zero) {
         auto c = (const decltype(zero) *)got->data[C];
-        auto expected = [=](int64_t i) {
-            return pattern_value(&a, first + i) + pattern_value(&b, first + i);
-        };
         int64_t wrong = count;
 #pragma omp parallel for reduction(min : wrong) if (count >= WORTH_THREADS)
-        for (int64_t i = 0; i < count; i++)
-            if (!((double)c[i] == expected(i)))
-                wrong = std::min(wrong, i);
-        if (wrong == count)
-            return 0;
-        return experiment_fail(why, "c[%" PRId64 "] is %.17g, not %d", first + wrong, (double)c[wrong],
-                               expected(wrong));
+        for (int64_t at = 0; at < count; at += PATTERN_RUN)
+            if (!run_is_right(p, c + at, first + at, (int)std::min<int64_t>(count - at, PATTERN_RUN)))
+                wrong = std::min(wrong, at);
+        return expect_each("c", c + wrong, first + wrong, count - wrong, why,
+                           [=](int64_t i) { return input_at(p, A, i) + input_at(p, B, i); });
     });
 }
 

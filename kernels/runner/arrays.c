@@ -168,6 +168,17 @@ static int starve(struct arrays *arrays, struct error *error)
     return -1;
 }
 
+static void note_copying(struct arrays *arrays)
+{
+    arrays->still_warm = arrays->trial->staged;
+    for (int b = 0; b < MOST_BUFFERS; b++) {
+        struct block *home = &arrays->pool->blocks[b];
+        const bool copied = home->data && in_ring(arrays, b);
+        arrays->still_warm &= home->copied || !copied;
+        home->copied = copied;
+    }
+}
+
 int arrays_place(struct arrays *arrays, struct error *error)
 {
     struct block *blocks = arrays->pool->blocks;
@@ -180,6 +191,7 @@ int arrays_place(struct arrays *arrays, struct error *error)
     if (pool_arrange(arrays->pool, wanted, error) < 0)
         return starve(arrays, error);
 
+    note_copying(arrays);
     seed_patterns(arrays);
     for (int i = 0; i < POOL_BLOCKS; i++) {
         uint64_t content = i < MOST_BUFFERS ? lasting_content(arrays, i) : 0;

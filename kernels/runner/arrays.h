@@ -16,7 +16,8 @@ struct arrays {
 
     char *managed[MOST_BUFFERS];
     uint64_t renewals;
-    bool starved; /* the failure was a refusal of memory, not a fault */
+    bool still_warm; /* the previous point copied these very arrays across the link */
+    bool starved;    /* the failure was a refusal of memory, not a fault */
 };
 
 /* Allocates and fills what lasts for the whole point. */

@@ -6,7 +6,7 @@
 #include "runner/admission.h"
 #include "runner/catalog.h"
 #include "runner/modes.h"
-#include "runner/pipeline.h"
+#include "runner/trace.h"
 #include "util/units.h"
 
 /* Stands in for a card of unknown size. */
@@ -72,8 +72,10 @@ int estimate_request(const struct request *request, int64_t gpu_memory, struct e
 
     double each = sample_cost(&trial);
     const struct measure *measure = &request->measure;
-    double batched = each * (measure->cold_cache ? 1 : (double)pipeline_batch(&trial, each));
-    estimate->cost += each * (double)(measure->warmup + measure->trace);
+    const int64_t batch = measure->cold_cache ? 1 : pipeline_batch(&trial, each);
+    const double batched = each * (double)batch;
+    const bool traced_apart = measure->trace && trace_needs_sample(&trial, batch);
+    estimate->cost += each * (double)(measure->warmup + traced_apart);
     estimate->cost += batched * expected_samples(&trial, measure, batched);
     estimate->cost += (double)trial.size / checked_bytes_per_second;
     for (enum space space = 0; space < SPACE_MANAGED; space++) {

@@ -12,6 +12,7 @@ struct block {
     struct extent extent;
     char *data;
     uint64_t content; /* names the input that it holds; 0 for anything else */
+    bool copied;      /* the latest point moved it across the link */
 };
 
 /* A zeroed struct is an empty pool. */

@@ -22,13 +22,17 @@ static int set_up(const struct sampling *sampling, struct error *error)
     return arrays_place(sampling->arrays, error);
 }
 
+/* Arrays that the previous point has just copied have warmed their pages and the link. What is left to warm,
+ * the kernel and the streams, takes only a chunk a stream. */
 static int warm_up(const struct sampling *sampling, struct error *error)
 {
     RANGE("warm up");
     struct sample sample;
-    for (int64_t i = 0; i < sampling->measure->warmup; i++)
-        if (pipeline_sample(sampling->arrays, sampling->timeline, &(struct pass){0}, &sample, error) < 0)
+    for (int64_t i = 0; i < sampling->measure->warmup; i++) {
+        const struct pass pass = {.brief = i == 0 && sampling->arrays->still_warm};
+        if (pipeline_sample(sampling->arrays, sampling->timeline, &pass, &sample, error) < 0)
             return -1;
+    }
     return arrays_poison(sampling->arrays, error);
 }
 
@@ -92,11 +96,12 @@ static int check(const struct sampling *sampling, struct findings *findings, str
 }
 
 /* Memory that has run out since the samples were taken costs the trace, and not the point. */
-static int trace(const struct sampling *sampling, json_t *facts, struct error *error)
+static int trace(const struct sampling *sampling, int64_t batch, json_t *facts, struct error *error)
 {
     if (!sampling->measure->trace)
         gap_note(facts, "trace", "measure.trace is off");
-    else if (trace_run(sampling->arrays, sampling->timeline, facts, error) < 0 && !sampling->arrays->starved)
+    else if (trace_run(sampling->arrays, sampling->timeline, batch, facts, error) < 0 &&
+             !sampling->arrays->starved)
         return -1;
     if (sampling->arrays->starved)
         gap_note(facts, "trace", error->text);
@@ -123,7 +128,7 @@ int sampling_run(const struct sampling *sampling, struct samples *samples, struc
     set_integer(findings->facts, "batch", readings.batch);
     conditions_report(sampling->conditions, findings->facts);
 
-    result = trace(sampling, findings->facts, error);
+    result = trace(sampling, readings.batch, findings->facts, error);
     findings->trace = lap(&since);
     return result;
 }

@@ -76,7 +76,14 @@ static void mark_paging(bool begun)
         instruments.mark_paging();
 }
 
-int trace_run(struct arrays *arrays, struct timeline *timeline, json_t *facts, struct error *error)
+bool trace_needs_sample(const struct trial *trial, int64_t batch)
+{
+    return trial->mode->home == SPACE_MANAGED ||
+           (pipeline_uses_streams(trial) && (batch > 1 || trial->problem.launches > 1));
+}
+
+int trace_run(struct arrays *arrays, struct timeline *timeline, int64_t batch, json_t *facts,
+              struct error *error)
 {
     RANGE("trace");
     const struct trial *trial = arrays->trial;
@@ -92,7 +99,8 @@ int trace_run(struct arrays *arrays, struct timeline *timeline, json_t *facts, s
     const struct pass pass = {
         .hold = true, .marked = MIN(problem->launches, affordable), .bracket = paging ? mark_paging : NULL};
     struct sample sample;
-    const int result = pipeline_sample(arrays, timeline, &pass, &sample, error);
+    const int result =
+        trace_needs_sample(trial, batch) ? pipeline_sample(arrays, timeline, &pass, &sample, error) : 0;
     if (paging)
         stop_paging(facts);
     if (result < 0)

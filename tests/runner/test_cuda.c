@@ -132,6 +132,40 @@ TEST(the_next_point_reuses_buffers_and_inputs_but_not_the_answer)
                                                 "allocate_pinned 44; allocate_pinned 44; allocate_pinned 44");
 }
 
+static int launches_made(void)
+{
+    int count = 0;
+    for (size_t i = 0; i < fake.log.count; i++)
+        count += starts_with(fake.log.items[i], "kernel ");
+    return count;
+}
+
+TEST(arrays_that_were_just_copied_warm_up_with_a_chunk_a_stream)
+{
+    request.measure = (struct measure){.warmup = 1, .samples = 1};
+    assert_ok("'n': 10, 'chunk': 1, 'memory': 'mapped'");
+    assert_ok("'n': 10, 'chunk': 1, 'memory': 'pinned'");
+    assert_int_equal(launches_made(), 10 + 10);
+    assert_ok("'n': 10, 'chunk': 1, 'memory': 'pinned', 'streams': 3");
+    assert_int_equal(launches_made(), 3 + 10);
+    request.measure.warmup = 2;
+    assert_ok("'n': 10, 'chunk': 1, 'memory': 'pinned'");
+    assert_int_equal(launches_made(), 1 + 10 + 10);
+    assert_ok("'n': 10, 'chunk': 1, 'memory': 'pageable'");
+    assert_int_equal(launches_made(), 10 + 10 + 10);
+}
+
+TEST(the_trace_takes_a_sample_only_for_what_a_timed_one_hides)
+{
+    request.measure = (struct measure){.samples = 1, .trace = true};
+    assert_ok("'n': 10, 'chunk': 5, 'memory': 'pinned'");
+    assert_int_equal(launches_made(), 2);
+    assert_int_equal(json_array_size(json_object_get(line, "timeline")), 2 * 3);
+    assert_ok("'n': 10, 'launches': 3, 'memory': 'pinned'");
+    assert_int_equal(launches_made(), 3 + 3);
+    assert_int_equal(json_array_size(json_object_get(line, "launch_times")), 3);
+}
+
 TEST(depth_first_finishes_each_chunk_and_reuses_the_ring)
 {
     assert_ok("'n': 10, 'memory': 'pinned', 'streams': 2, 'chunk': 4");
@@ -432,6 +466,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(device_mode_holds_the_stream_only_once_warm),
         CASE(the_next_point_reuses_buffers_and_inputs_but_not_the_answer),
+        CASE(arrays_that_were_just_copied_warm_up_with_a_chunk_a_stream),
+        CASE(the_trace_takes_a_sample_only_for_what_a_timed_one_hides),
         CASE(depth_first_finishes_each_chunk_and_reuses_the_ring),
         CASE(breadth_first_issues_each_step_for_all_streams),
         CASE(other_streams_wait_for_a_whole_input),

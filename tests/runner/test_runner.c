@@ -131,6 +131,20 @@ static struct trial settled(const char *experiment, json_t *axes, int64_t gpu_me
     return trial;
 }
 
+TEST(a_run_of_inputs_equals_its_values_one_by_one)
+{
+    const int64_t first = (INT64_C(1) << 32) - 500;
+    const int64_t spikes_at[] = {first - 1, first, first + 1000, first + 1001};
+    for (size_t s = 0; s < COUNT_OF(spikes_at); s++) {
+        const struct pattern pattern = {-7, 2, 1 << 22, .spike = -99, .spike_at = spikes_at[s], .seed = 5};
+        int32_t values[1002] = {[1001] = 42};
+        pattern_values(&pattern, first, 1001, values);
+        for (int i = 0; i < 1001; i++)
+            assert_int_equal(values[i], pattern_value(&pattern, first + i));
+        assert_int_equal(values[1001], 42);
+    }
+}
+
 TEST(a_share_past_32_bits_streams_through_a_small_ring)
 {
     json_t *axes = json_pack("{ss ss si}", "size", "150%", "memory", "pinned", "streams", 4);
@@ -197,6 +211,7 @@ int main(void)
         CASE(binding_keeps_the_allowed_cpus_that_are_near_the_gpu),
         CASE(a_phase_is_the_union_of_its_stretches),
         CASE(inputs_depend_on_all_64_bits_of_the_index_and_on_the_seed),
+        CASE(a_run_of_inputs_equals_its_values_one_by_one),
         CASE(a_share_past_32_bits_streams_through_a_small_ring),
         CASE(resident_arrays_are_shared_evenly_and_idle_streams_get_nothing),
         CASE(a_whole_input_leaves_less_room_for_the_ring),
