@@ -1,6 +1,7 @@
 #include "cmd/planning.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #include "launch/folder.h"
 #include "launch/machine.h"
@@ -53,6 +54,8 @@ int planning_check(struct planning *planning, const struct options *options, enu
     const enum place wish = aim == AIM_LIST ? PLACE_LOCAL : place_wished(options);
     if (cluster_find(wish, config->slurm, aim == AIM_RUN, &planning->cluster, error) < 0)
         return -1;
+    if (planning->cluster.place == PLACE_SLURM)
+        config->cores = MAX(get_integer(config->slurm, "cpus", 1), 1);
     const char *backend = choose_backend(planning, option_value(options, OPTION_BACKEND), aim, error);
     planning->planner = backend ? planner_create(config, backend, error) : NULL;
     if (!planning->planner ||

@@ -16,7 +16,18 @@ enum { HUNGRY_FACTOR = 4 };
 enum appetite { APPETITE_MODEST, APPETITE_HUNGRY, APPETITE_UNKNOWN };
 
 /* Points sort by these, in turn. Those equal up to KEY_BUILD belong to one comparison. */
-enum { KEY_NODE, KEY_APPETITE, KEY_ROUND, KEY_SWEEP, KEY_BUILD, KEY_REPEAT, KEY_ORDER, KEYS };
+enum {
+    KEY_NODE,
+    KEY_APPETITE,
+    KEY_ROUND,
+    KEY_SWEEP,
+    KEY_BUILD,
+    KEY_REPEAT,
+    KEY_ORDER,
+    KEY_REUSE,
+    KEY_SIZE,
+    KEYS
+};
 
 struct item {
     uint32_t keys[KEYS];
@@ -61,7 +72,8 @@ static int64_t hunger_threshold(const struct plan *plan, const size_t *rows, siz
 }
 
 /* Repeats run round by round, each in its own shuffled order, so that drift does not favour a point. Points
- * that share a build step stay together instead, so that it runs once. */
+ * that share a build step stay together instead, so that it runs once. Without repeats, points that can share
+ * host arrays go from the largest down, so that those are pinned and filled once. */
 static struct item *sorted_items(const struct plan *plan, const size_t *rows, size_t count, bool by_memory)
 {
     bool repeated = false;
@@ -80,15 +92,17 @@ static struct item *sorted_items(const struct plan *plan, const size_t *rows, si
         const enum appetite appetite = get_flag(plan_sweep(plan, row->sweep), "command") ? APPETITE_UNKNOWN
                                        : row->host_bytes > threshold                     ? APPETITE_HUNGRY
                                                                                          : APPETITE_MODEST;
-        items[i] =
-            (struct item){.row = rows[i],
-                          .keys = {[KEY_NODE] = (uint32_t)(row->node + 1),
-                                   [KEY_APPETITE] = by_memory ? appetite : APPETITE_MODEST,
-                                   [KEY_ROUND] = row->build ? 0 : (uint32_t)row->repeat,
-                                   [KEY_SWEEP] = (uint32_t)row->sweep,
-                                   [KEY_BUILD] = (uint32_t)build,
-                                   [KEY_REPEAT] = (uint32_t)row->repeat,
-                                   [KEY_ORDER] = repeated ? (uint32_t)hash_number(HASH_START, row->key) : 0}};
+        items[i] = (struct item){
+            .row = rows[i],
+            .keys = {[KEY_NODE] = (uint32_t)(row->node + 1),
+                     [KEY_APPETITE] = by_memory ? appetite : APPETITE_MODEST,
+                     [KEY_ROUND] = row->build ? 0 : (uint32_t)row->repeat,
+                     [KEY_SWEEP] = (uint32_t)row->sweep,
+                     [KEY_BUILD] = (uint32_t)build,
+                     [KEY_REPEAT] = (uint32_t)row->repeat,
+                     [KEY_ORDER] = repeated ? (uint32_t)hash_number(HASH_START, row->key) : 0,
+                     [KEY_REUSE] = (uint32_t)row->reuse,
+                     [KEY_SIZE] = row->reuse ? UINT32_MAX - (uint32_t)(row->host_bytes / MIB) : 0}};
     }
     qsort(items, count, sizeof *items, compare_items);
     return items;

@@ -81,6 +81,7 @@ int plan_index(struct plan *plan, struct error *error)
         *row = (struct plan_row){
             .cost = get_real(point, "cost", 1),
             .host_bytes = get_integer(point, "host_bytes", 0),
+            .reuse = (int)get_integer(point, "reuse", 0),
             .sweep = (int)get_integer(point, "sweep", 0),
             .repeat = (int)get_integer(point, "repeat", 0),
             .node = node_place(plan, get_text(point, "node", NULL)),

@@ -15,6 +15,7 @@ struct plan_row {
     uint64_t build; /* names the point's build step; 0 if it has none */
     double cost;    /* estimated seconds */
     int64_t host_bytes;
+    int reuse; /* if not 0: it can take over the arrays of a larger point with the same number */
     int sweep, repeat;
     int node;  /* its place in plan.nodes, or -1 */
     bool kept; /* a result of an earlier config: shown, never run */

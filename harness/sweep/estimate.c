@@ -38,12 +38,14 @@ static json_t *unusual_measure(const json_t *about)
 
 /* All of a request but its axes and its closing brace. Requests leave out what is at its default, since
  * parsing them is most of the time that planning takes. */
-static void start_request(const json_t *about, struct text *start)
+static void start_request(const json_t *about, int64_t cores, struct text *start)
 {
     json_auto_t *request = json_pack("{sO so}", "experiment", json_object_get(about, "experiment"), "measure",
                                      unusual_measure(about));
     if (get_integer(about, "gpu_memory_limit", 0))
         json_object_set(request, "gpu_memory_limit", json_object_get(about, "gpu_memory_limit"));
+    if (cores)
+        set_integer(request, "cores", cores);
     text_clear(start);
     text_add_json_line(start, request);
     start->length -= strlen("}\n");
@@ -59,7 +61,7 @@ static int write_requests(struct planner *planner, FILE *file, struct error *err
         if (planner->sweeps[point->sweep].command)
             continue;
         if (!i || point->sweep != point[-1].sweep)
-            start_request(planner->sweeps[point->sweep].about, &start);
+            start_request(planner->sweeps[point->sweep].about, planner->config->cores, &start);
         json_auto_t *axes = expansion_axes(planner, point, false);
         text_clear(&axes_line);
         text_add_json_line(&axes_line, axes);
@@ -81,6 +83,7 @@ static int read_answers(struct planner *planner, const char *line, struct error 
         json_auto_t *answer = json_loadb(line, length, 0, NULL);
         point->cost = get_real(answer, "cost", -1);
         point->host_bytes = get_integer(answer, "host_bytes", 0);
+        point->reuse = (uint32_t)get_integer(answer, "reuse", 0);
         if (point->cost < 0)
             return fail_at(error, sweep->node->place,
                            "%s gave no estimate for a point of this sweep, but \"%.*s\"",

@@ -83,6 +83,8 @@ json_t *expansion_row(struct planner *planner, size_t row)
         set_text(line, "node", node_of(planner, row));
     set_real(line, "cost", point->cost);
     set_integer(line, "host_bytes", point->host_bytes);
+    if (point->reuse)
+        set_integer(line, "reuse", point->reuse);
     if (planner->sweeps[point->sweep].command)
         command_describe(planner->sweeps[point->sweep].command, planner->chosen, line);
     return line;

@@ -5,7 +5,7 @@
 #include "sweep/sweep.h"
 
 struct point {
-    uint32_t sweep, cell;
+    uint32_t sweep, cell, reuse;
     uint64_t id;
     uint64_t key; /* before the repeat and the node are added */
     double cost;

@@ -18,6 +18,7 @@ struct config {
     json_t *slurm; /* as in a plan's header */
     struct policy policy;
     struct words nodes;
+    int64_t cores;        /* that a job will have, for estimates; 0 for this machine's */
     bool has_experiments; /* false if every sweep is a command */
     struct words warnings;
     struct config_sweeps *sweeps;

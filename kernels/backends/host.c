@@ -5,10 +5,8 @@
 
 #include "backend.h"
 
-#if defined(__x86_64__) && defined(__GLIBC__)
-__attribute__((target_clones("avx512f", "avx2", "default")))
-#endif
-void pattern_values(const struct pattern *pattern, int64_t first, int count, int32_t *values)
+static inline __attribute__((always_inline)) void hash_run(const struct pattern *pattern, int64_t first,
+                                                           int count, int32_t *values)
 {
     const struct pattern plain = {pattern->low, pattern->step, pattern->span, .seed = pattern->seed};
 #pragma omp simd
@@ -16,6 +14,33 @@ void pattern_values(const struct pattern *pattern, int64_t first, int count, int
         values[i] = pattern_value(&plain, first + i);
     if (pattern->spike && pattern->spike_at >= first && pattern->spike_at < first + count)
         values[pattern->spike_at - first] = pattern->spike;
+}
+
+#ifdef __x86_64__
+/* target_clones cannot name AVX-512DQ, which has the 64-bit multiply. */
+__attribute__((target("avx512dq"))) static void hash_run_avx512(const struct pattern *pattern, int64_t first,
+                                                                int count, int32_t *values)
+{
+    hash_run(pattern, first, count, values);
+}
+
+__attribute__((target("avx2"))) static void hash_run_avx2(const struct pattern *pattern, int64_t first,
+                                                          int count, int32_t *values)
+{
+    hash_run(pattern, first, count, values);
+}
+#endif
+
+void pattern_values(const struct pattern *pattern, int64_t first, int count, int32_t *values)
+{
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512dq"))
+        hash_run_avx512(pattern, first, count, values);
+    else if (__builtin_cpu_supports("avx2"))
+        hash_run_avx2(pattern, first, count, values);
+    else
+#endif
+        hash_run(pattern, first, count, values);
 }
 
 void host_fill(void *data, enum type type, int64_t count, const struct pattern *pattern)

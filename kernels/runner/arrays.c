@@ -188,7 +188,7 @@ int arrays_place(struct arrays *arrays, struct error *error)
             wanted[b] = trial_home(arrays->trial, b);
         wanted[MOST_BUFFERS + b] = trial_second(arrays->trial, b);
     }
-    if (pool_arrange(arrays->pool, wanted, error) < 0)
+    if (pool_arrange(arrays->pool, wanted, trial_may_shrink(arrays->trial), error) < 0)
         return starve(arrays, error);
 
     note_copying(arrays);

@@ -1,6 +1,7 @@
 #include "runner/estimate.h"
 
 #include <math.h>
+#include <omp.h>
 
 #include "record/stats.h"
 #include "runner/admission.h"
@@ -11,8 +12,7 @@
 
 /* Stands in for a card of unknown size. */
 static const int64_t assumed_gpu_memory = 16 * GIB;
-/* Checking is faster with more cores; this is between one core and sixteen. */
-static const double least_cost = 1e-3, checked_bytes_per_second = 15e9;
+static const double least_cost = 1e-3, bytes_checked_by_a_core = 5e9;
 /* How much slower than a pinned copy each mode crosses the link. */
 static const double link_slowdowns[MEMORY_COUNT] = {
     [MEMORY_PAGEABLE] = 4, [MEMORY_PINNED] = 1,           [MEMORY_MAPPED] = 1,
@@ -50,9 +50,17 @@ static double expected_samples(const struct trial *trial, const struct measure *
 {
     if (measure->samples > 0)
         return (double)measure->samples;
-    double scatter = trial->mode->home == SPACE_DEVICE && !backend.is_host ? 0.015 : 0.03;
+    double scatter = trial->mode->home == SPACE_DEVICE && !backend.is_host ? 0.01 : 0.03;
     double needed = fmin(STATS_FEWEST * pow(scatter / measure->precision, 2), MEASURE_MOST_SAMPLES);
     return fmax(fmin(needed, measure->max_time / each), STATS_FEWEST);
+}
+
+/* Typically a third of the arrays is the answer, which must reach the host to be checked. */
+static double check_cost(const struct trial *trial, int64_t cores)
+{
+    const double size = (double)trial->size;
+    return size / bytes_checked_by_a_core / (double)(cores > 0 ? cores : omp_get_max_threads()) +
+           (trial->mode->home == SPACE_DEVICE ? size / 3 / backend.pace.link : 0);
 }
 
 int estimate_request(const struct request *request, int64_t gpu_memory, struct estimate *estimate,
@@ -62,6 +70,7 @@ int estimate_request(const struct request *request, int64_t gpu_memory, struct e
     if (catalog_read_axes(request->experiment, request->axes, &trial, error) < 0)
         return -1;
     estimate->cost = least_cost;
+    estimate->reuse = 0;
     estimate->host_bytes = backend.pace.own_memory;
     int64_t known = gpu_memory_within(backend.is_host ? 0 : gpu_memory, request->gpu_memory_limit);
     struct capacity capacity = {known || backend.is_host ? known : assumed_gpu_memory,
@@ -77,12 +86,14 @@ int estimate_request(const struct request *request, int64_t gpu_memory, struct e
     const bool traced_apart = measure->trace && trace_needs_sample(&trial, batch);
     estimate->cost += each * (double)(measure->warmup + traced_apart);
     estimate->cost += batched * expected_samples(&trial, measure, batched);
-    estimate->cost += (double)trial.size / checked_bytes_per_second;
+    estimate->cost += check_cost(&trial, request->cores);
     for (enum space space = 0; space < SPACE_MANAGED; space++) {
         if (estimate->held[space] != trial_bytes_in(&trial, space))
             estimate->cost += allocation_cost(&trial, space);
         estimate->held[space] = trial_bytes_in(&trial, space);
     }
+    if (trial_may_shrink(&trial))
+        estimate->reuse = 1 + trial.problem.type * MEMORY_COUNT + trial.problem.memory;
     estimate->host_bytes += trial_host_bytes(&trial);
     return 0;
 }

@@ -6,8 +6,9 @@
 #include "runner/session.h"
 
 struct estimate {
-    double cost;               /* seconds */
-    int64_t host_bytes;        /* the runner's own needs included */
+    double cost;        /* seconds */
+    int64_t host_bytes; /* the runner's own needs included */
+    int64_t reuse;      /* if not 0: it can take over the arrays of a larger point with the same number */
     int64_t held[SPACE_COUNT]; /* kept from the previous request, whose buffers a point may reuse */
 };
 

@@ -40,6 +40,7 @@ static struct request request_of(const json_t *object)
         .axes = json_object_get(object, "axes"),
         .measure = measure_from_json(json_object_get(object, "measure")),
         .gpu_memory_limit = get_integer(object, "gpu_memory_limit", 0),
+        .cores = get_integer(object, "cores", 0),
     };
 }
 
@@ -79,8 +80,11 @@ static int estimate_one(const struct request *request, void *gpu_memory)
     static struct estimate estimate;
     if (estimate_request(request, *(int64_t *)gpu_memory, &estimate, &error) < 0)
         return complain(RUNNER_USAGE, &error);
-    print_and_drop(
-        json_pack("{sf sI}", "cost", estimate.cost, "host_bytes", (json_int_t)estimate.host_bytes));
+    json_t *answer =
+        json_pack("{sf sI}", "cost", estimate.cost, "host_bytes", (json_int_t)estimate.host_bytes);
+    if (estimate.reuse)
+        set_integer(answer, "reuse", estimate.reuse);
+    print_and_drop(answer);
     return RUNNER_DONE;
 }
 

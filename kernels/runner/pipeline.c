@@ -94,8 +94,10 @@ static int take_step(const struct pipeline *pipeline, enum step step, int64_t ch
 static int issue(const struct pipeline *pipeline, struct error *error)
 {
     const struct trial *trial = pipeline->trial;
-    const int64_t chunks = pipeline->pass->brief ? trial->lanes : trial->problem.chunks;
+    const int64_t fewest = trial->lanes > pipeline->timeline->used_streams ? trial->lanes : 1;
+    const int64_t chunks = pipeline->pass->brief ? fewest : trial->problem.chunks;
     const int64_t round = trial->order == ORDER_BREADTH ? trial->lanes : 1;
+    pipeline->timeline->used_streams = MAX(pipeline->timeline->used_streams, trial->lanes);
     timeline_restart(pipeline->timeline);
     timeline_fan_out(pipeline->timeline, move(pipeline, 0, true, TO_DEVICE), trial->lanes);
     for (int64_t first = 0; first < chunks; first += round)

@@ -4,13 +4,17 @@
 
 #include "util/units.h"
 
+static void release(struct block *block)
+{
+    if (block->data)
+        backend.release(block->extent.space, block->data);
+    *block = (struct block){0};
+}
+
 static void release_all(struct block blocks[POOL_BLOCKS])
 {
-    for (int i = 0; i < POOL_BLOCKS; i++) {
-        if (blocks[i].data)
-            backend.release(blocks[i].extent.space, blocks[i].data);
-        blocks[i] = (struct block){0};
-    }
+    for (int i = 0; i < POOL_BLOCKS; i++)
+        release(&blocks[i]);
 }
 
 static void take_if_fits(struct block *block, struct block *old, struct extent wanted)
@@ -21,10 +25,39 @@ static void take_if_fits(struct block *block, struct block *old, struct extent w
     }
 }
 
-int pool_arrange(struct pool *pool, const struct extent wanted[POOL_BLOCKS], struct error *error)
+static bool on_host(struct extent extent)
+{
+    return extent.bytes && extent.space != SPACE_DEVICE;
+}
+
+static bool all_hold(const struct block blocks[POOL_BLOCKS], const struct extent wanted[POOL_BLOCKS])
+{
+    for (int i = 0; i < POOL_BLOCKS; i++)
+        if (on_host(wanted[i]) &&
+            (blocks[i].extent.space != wanted[i].space || blocks[i].extent.bytes < wanted[i].bytes))
+            return false;
+    return true;
+}
+
+/* An input is a function of the index, so the start of a block still holds it. */
+static void resize(struct block *block, int64_t bytes)
+{
+    block->spare += block->extent.bytes - bytes;
+    block->extent.bytes = bytes;
+}
+
+int pool_arrange(struct pool *pool, const struct extent wanted[POOL_BLOCKS], bool may_shrink,
+                 struct error *error)
 {
     static const char *const space_names[SPACE_COUNT] = {"GPU", "host", "pinned host", "managed"};
     struct block old[POOL_BLOCKS], *blocks = pool->blocks;
+    const bool shrink = may_shrink && all_hold(blocks, wanted);
+    for (int i = 0; i < POOL_BLOCKS; i++) {
+        if (shrink && on_host(wanted[i]))
+            resize(&blocks[i], wanted[i].bytes);
+        else if (blocks[i].spare)
+            release(&blocks[i]);
+    }
     memcpy(old, blocks, sizeof old);
     memset(blocks, 0, sizeof old);
     /* A block in the same place comes first: it is the one that may hold the right input. */
@@ -42,7 +75,7 @@ int pool_arrange(struct pool *pool, const struct extent wanted[POOL_BLOCKS], str
         if (!data)
             return fail(error, "cannot allocate %s of %s memory", label_bytes((double)wanted[i].bytes).text,
                         space_names[wanted[i].space]);
-        blocks[i] = (struct block){wanted[i], data, 0};
+        blocks[i] = (struct block){wanted[i], .data = data};
     }
     return 0;
 }
@@ -70,7 +103,7 @@ int64_t pool_bytes_in(const struct pool *pool, enum space space)
     int64_t sum = 0;
     for (int i = 0; i < POOL_BLOCKS; i++)
         if (pool->blocks[i].extent.space == space)
-            sum += pool->blocks[i].extent.bytes;
+            sum += pool->blocks[i].extent.bytes + pool->blocks[i].spare;
     return sum;
 }
 

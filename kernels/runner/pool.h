@@ -1,5 +1,6 @@
 /* The blocks of memory that one point leaves for the next. Pinning and filling cost far more than a sample.
- * The pool never holds more than the latest point asked for, so a limit on a point is a limit on the pool. */
+ * The pool never holds more of a kind than one point has asked for, nor more host memory in all, so a limit
+ * on points is a limit on the pool. */
 #ifndef RUNNER_POOL_H
 #define RUNNER_POOL_H
 
@@ -10,6 +11,7 @@ enum { POOL_BLOCKS = 2 * MOST_BUFFERS + 1 };
 
 struct block {
     struct extent extent;
+    int64_t spare; /* bytes beyond the extent, left from a larger point */
     char *data;
     uint64_t content; /* names the input that it holds; 0 for anything else */
     bool copied;      /* the latest point moved it across the link */
@@ -23,8 +25,10 @@ struct pool {
 };
 
 /* Makes blocks[i] as wanted[i] says, reusing what fits exactly, so that memory checkers see true bounds.
- * All else is freed first. Fails if memory runs out. */
-int pool_arrange(struct pool *pool, const struct extent wanted[POOL_BLOCKS], struct error *error);
+ * All else is freed first. With `may_shrink`, which is for host blocks that no kernel sees, larger ones do
+ * too, if then none is allocated. Fails if memory runs out. */
+int pool_arrange(struct pool *pool, const struct extent wanted[POOL_BLOCKS], bool may_shrink,
+                 struct error *error);
 /* Holds all the device's free memory but `leave` bytes; 0 holds none. A change empties the pool. */
 int pool_set_ballast(struct pool *pool, int64_t leave, struct error *error);
 /* Without the ballast. */

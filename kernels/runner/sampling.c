@@ -23,7 +23,7 @@ static int set_up(const struct sampling *sampling, struct error *error)
 }
 
 /* Arrays that the previous point has just copied have warmed their pages and the link. What is left to warm,
- * the kernel and the streams, takes only a chunk a stream. */
+ * the kernel and any new streams, takes only a chunk each. */
 static int warm_up(const struct sampling *sampling, struct error *error)
 {
     RANGE("warm up");

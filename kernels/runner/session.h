@@ -11,6 +11,7 @@ struct request {
     const char *experiment;
     const json_t *axes;
     struct measure measure;
+    int64_t cores;            /* for an estimate: those of the job; 0 for this machine's */
     int64_t gpu_memory_limit; /* 0 for none */
     bool profiled;            /* it runs under a profiler */
 };

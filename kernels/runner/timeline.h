@@ -15,7 +15,7 @@ struct interval {
 /* A zeroed struct is ready for use. */
 struct timeline {
     void *streams[MOST_STREAMS];
-    int64_t stream_count;
+    int64_t stream_count, used_streams;
     void **events;
     size_t event_count, marks;
     struct interval *intervals;

@@ -196,3 +196,9 @@ int64_t trial_host_bytes(const struct trial *trial)
             sum += trial_bytes_in(trial, space);
     return sum;
 }
+
+bool trial_may_shrink(const struct trial *trial)
+{
+    return trial->staged && !backend.is_host && !trial->experiment->sample &&
+           !trial->problem.own_memory.host && !trial->problem.own_memory.managed;
+}

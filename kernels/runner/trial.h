@@ -47,5 +47,8 @@ int64_t trial_bytes_in(const struct trial *trial, enum space space);
 /* The part of its device memory that grows with the problem, and so counts against gpu_memory_limit. */
 int64_t trial_device_arrays(const struct trial *trial);
 int64_t trial_host_bytes(const struct trial *trial);
+/* Whether it can use the start of a larger point's host arrays: only copies touch them, and it needs no other
+ * host memory. */
+bool trial_may_shrink(const struct trial *trial);
 
 #endif

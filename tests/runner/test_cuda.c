@@ -132,6 +132,19 @@ TEST(the_next_point_reuses_buffers_and_inputs_but_not_the_answer)
                                                 "allocate_pinned 44; allocate_pinned 44; allocate_pinned 44");
 }
 
+TEST(copy_modes_take_over_larger_host_arrays_and_other_modes_do_not)
+{
+    assert_ok("'n': 100, 'memory': 'pinned'");
+    assert_ok("'n': 10, 'memory': 'pinned'");
+    assert_calls("allocate_pinned", "");
+    assert_ok("'n': 10, 'memory': 'mapped'");
+    assert_calls("allocate_pinned", "allocate_pinned 40; allocate_pinned 40; allocate_pinned 40");
+    assert_ok("'n': 5, 'memory': 'pinned', 'type': 'i32'");
+    assert_calls("allocate_pinned", "");
+    assert_ok("'n': 6, 'memory': 'pinned', 'type': 'i32'");
+    assert_calls("allocate_pinned", "allocate_pinned 24; allocate_pinned 24; allocate_pinned 24");
+}
+
 static int launches_made(void)
 {
     int count = 0;
@@ -148,6 +161,8 @@ TEST(arrays_that_were_just_copied_warm_up_with_a_chunk_a_stream)
     assert_int_equal(launches_made(), 10 + 10);
     assert_ok("'n': 10, 'chunk': 1, 'memory': 'pinned', 'streams': 3");
     assert_int_equal(launches_made(), 3 + 10);
+    assert_ok("'n': 10, 'chunk': 1, 'memory': 'pinned', 'streams': 2");
+    assert_int_equal(launches_made(), 1 + 10);
     request.measure.warmup = 2;
     assert_ok("'n': 10, 'chunk': 1, 'memory': 'pinned'");
     assert_int_equal(launches_made(), 1 + 10 + 10);
@@ -466,6 +481,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         CASE(device_mode_holds_the_stream_only_once_warm),
         CASE(the_next_point_reuses_buffers_and_inputs_but_not_the_answer),
+        CASE(copy_modes_take_over_larger_host_arrays_and_other_modes_do_not),
         CASE(arrays_that_were_just_copied_warm_up_with_a_chunk_a_stream),
         CASE(the_trace_takes_a_sample_only_for_what_a_timed_one_hides),
         CASE(depth_first_finishes_each_chunk_and_reuses_the_ring),

@@ -83,6 +83,17 @@ static void a_sweep_that_fits_one_job_is_not_split(void **state)
     assert_int_equal(packing.groups[0].tasks[1].count, 3);
 }
 
+static void points_that_share_host_arrays_go_from_the_largest_down(void **state)
+{
+    (void)state;
+    struct plan_row rows[] = {
+        {.host_bytes = GIB},     {.host_bytes = GIB, .reuse = 1},     {.host_bytes = GIB, .reuse = 2},
+        {.host_bytes = 2 * GIB}, {.host_bytes = 2 * GIB, .reuse = 1}, {.host_bytes = 2 * GIB, .reuse = 2}};
+    AUTO_PACKING packing = pack_all(rows, COUNT_OF(rows), (struct pack_limits){0});
+    const size_t order[] = {0, 3, 4, 1, 5, 2};
+    assert_memory_equal(packing.groups[0].tasks[0].rows, order, sizeof order);
+}
+
 static void the_job_id_is_found_or_left_unguessed(void **state)
 {
     (void)state;
@@ -121,6 +132,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_point_is_packed_once_within_the_limits),
         cmocka_unit_test(a_sweep_that_fits_one_job_is_not_split),
+        cmocka_unit_test(points_that_share_host_arrays_go_from_the_largest_down),
         cmocka_unit_test(the_job_id_is_found_or_left_unguessed),
         cmocka_unit_test(options_are_read_in_each_spelling),
     };
