@@ -32,6 +32,12 @@ $(BUILD)/share/gpusweep/%: jobs/%
 	@mkdir -p $(@D)
 	cp $< $@
 
+# The configs that commands read, where `make install` puts them too.
+data: $(addprefix $(BUILD)/share/gpusweep/,$(wildcard configs/*/*.cfg))
+$(BUILD)/share/gpusweep/configs/%: configs/%
+	@mkdir -p $(@D)
+	cp $< $@
+
 data: $(BUILD)/share/gpusweep/report.css $(BUILD)/share/gpusweep/report.js
 $(BUILD)/share/gpusweep/report.%: analysis/report/report.%
 	@mkdir -p $(@D)

@@ -191,8 +191,9 @@ static int run_tiny_job(const struct patient *patient, struct error *error)
 static int doctor(const struct options *options, struct error *error)
 {
     const char *path = options->operands.count ? options->operands.items[0] : NULL;
-    const struct config_source source = {path || !fs_exists(DEFAULT_CONFIG) ? path : DEFAULT_CONFIG,
-                                         option_value(options, OPTION_SITE), &options->given[OPTION_SET]};
+    const struct config_source source = {.path = path || !fs_exists(DEFAULT_CONFIG) ? path : DEFAULT_CONFIG,
+                                         .site = option_value(options, OPTION_SITE),
+                                         .sets = &options->given[OPTION_SET]};
     struct patient patient = {.options = options, .config = config_load(&source, error)};
     if (!patient.config)
         return EXIT_USAGE;

@@ -135,19 +135,14 @@ static int detach(const struct dispatch *dispatch, const char *dir, const char *
     return dispatch->deferred || dispatch->unusable_nodes.count ? EXIT_POINTS : EXIT_OK;
 }
 
-static int conclude(const char *dir, const struct options *options, struct error *error)
+int say_outcome(const char *dir, const struct tally *tally)
 {
-    struct tally tally;
-    AUTO_WORDS paths = {0};
-    words_add(&paths, dir);
-    if (collect(dir, NULL, &tally, error) < 0 || present_results(&paths, options, error) < 0)
-        return EXIT_POINTS;
-    AUTO_FREE char *counts = present_tally(&tally);
+    AUTO_FREE char *counts = present_tally(tally);
     AUTO_FREE char *typed = as_typed(dir);
     say("%s; results in %s/results.h5", counts, dir);
-    if (tally.of[STATUS_MISSING])
+    if (tally->of[STATUS_MISSING])
         say("`gpusweep resume %s` runs the missing points", typed);
-    return exit_status_of(&tally);
+    return exit_status_of(tally);
 }
 
 static void say_what_is_left(const struct dispatch *dispatch, const char *dir)
@@ -211,9 +206,23 @@ static int start_and_follow(const char *dir, const struct cluster *cluster, json
     return status;
 }
 
+int drive_and_collect(const char *dir, const struct cluster *cluster, json_t *settings,
+                      const struct options *options, struct tally *tally, struct error *error)
+{
+    const int status = start_and_follow(dir, cluster, settings, options, error);
+    if (status >= 0)
+        return status;
+    return collect(dir, NULL, tally, error) < 0 ? EXIT_POINTS : DRIVE_COLLECTED;
+}
+
 int drive(const char *dir, const struct cluster *cluster, json_t *settings, const struct options *options,
           struct error *error)
 {
-    const int status = start_and_follow(dir, cluster, settings, options, error);
-    return status < 0 ? conclude(dir, options, error) : status;
+    struct tally tally = {0};
+    const int status = drive_and_collect(dir, cluster, settings, options, &tally, error);
+    if (status != DRIVE_COLLECTED)
+        return status;
+    AUTO_WORDS paths = {0};
+    words_add(&paths, dir);
+    return present_results(&paths, options, error) < 0 ? EXIT_POINTS : say_outcome(dir, &tally);
 }

@@ -4,6 +4,7 @@
 
 #include "cmd/options.h"
 #include "launch/dispatch.h"
+#include "results/collect.h"
 
 #define ACCEPT_DRIVING                                                                                       \
     (ACCEPT(DETACH) | ACCEPT(RETRY_FAILED) | ACCEPT(WHERE) | ACCEPT(SORT) | ACCEPT(COLUMNS) | ACCEPT(FORMAT))
@@ -11,6 +12,13 @@
 /* Gives the exit status. */
 int drive(const char *dir, const struct cluster *cluster, json_t *settings, const struct options *options,
           struct error *error);
+/* As drive, but prints no table. Gives DRIVE_COLLECTED once results.h5 is written and `tally` filled; else,
+ * as after --detach or Ctrl-C, the exit status. */
+enum { DRIVE_COLLECTED = -1 };
+int drive_and_collect(const char *dir, const struct cluster *cluster, json_t *settings,
+                      const struct options *options, struct tally *tally, struct error *error);
+/* Says how the points ended and where the results are. Gives the exit status that goes with that. */
+int say_outcome(const char *dir, const struct tally *tally);
 
 /* "set-up 3.1 s, samples 13 s, ...", over the jobs that have ended: a new string, or NULL if none says. */
 char *describe_time_spent(const struct run *run);

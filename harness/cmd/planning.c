@@ -20,9 +20,11 @@ int planning_load(struct planning *planning, const struct options *options, stru
     if (!options->operands.count && !fs_exists(DEFAULT_CONFIG))
         return fail(error,
                     "name a config; there is no " DEFAULT_CONFIG " here, and `gpusweep init` writes one");
-    const struct config_source source = {options->operands.count ? options->operands.items[0]
-                                                                 : DEFAULT_CONFIG,
-                                         option_value(options, OPTION_SITE), &options->given[OPTION_SET]};
+    const struct config_source source = {
+        .path = options->operands.count ? options->operands.items[0] : DEFAULT_CONFIG,
+        .site = option_value(options, OPTION_SITE),
+        .sets = &options->given[OPTION_SET],
+    };
     planning->config = config_load(&source, error);
     return planning->config ? 0 : -1;
 }

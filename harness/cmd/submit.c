@@ -32,7 +32,7 @@ static int override_settings(json_t *settings, const struct options *options, st
     if (!sets->count && !option_given(options, OPTION_SITE))
         return 0;
     struct config *config =
-        config_load(&(struct config_source){NULL, option_value(options, OPTION_SITE), sets}, error);
+        config_load(&(struct config_source){.site = option_value(options, OPTION_SITE), .sets = sets}, error);
     if (!config)
         return -1;
     json_t *where = json_object_get(config->slurm, "where");

@@ -44,12 +44,25 @@ static int check_sweep(const struct node *sweep, struct config *config, struct e
     return 0;
 }
 
-static int read_file(const char *path, struct config *config, json_t *layer, struct error *error)
+int config_use_sweeps(struct config *config, const struct node *items, size_t count, struct error *error)
+{
+    config->sweeps->items = items;
+    config->sweeps->count = count;
+    for (size_t i = 0; i < count; i++)
+        if (check_sweep(&items[i], config, error) < 0)
+            return -1;
+    return 0;
+}
+
+static int read_file(const struct config_source *source, struct config *config, json_t *layer,
+                     struct error *error)
 {
     struct config_sweeps *sweeps = config->sweeps;
     AUTO_TEXT text = {0};
-    if (fs_read(path, LIMIT_TEXT_BYTES, &text, error) < 0 ||
-        document_parse(path, text_get(&text), text.length, &sweeps->document, error) < 0)
+    if (source->text)
+        text_add(&text, source->text);
+    if ((!source->text && fs_read(source->path, LIMIT_TEXT_BYTES, &text, error) < 0) ||
+        document_parse(source->path, text_get(&text), text.length, &sweeps->document, error) < 0)
         return -1;
     config->text = text_take(&text);
     const struct node *root = &sweeps->document.root, *list = node_find(root, "sweeps");
@@ -58,17 +71,15 @@ static int read_file(const char *path, struct config *config, json_t *layer, str
         if (same(member->name, "experiment") || same(member->name, "command"))
             return fail_at(error, member->place, "%s belongs in a sweep; write " SWEEPS_EXAMPLE,
                            member->name);
-        if (member != list && settings_read(member, IN_CONFIG, layer, error) < 0)
+        if (member != list && !same(member->name, FIGURES_KEY) &&
+            settings_read(member, IN_CONFIG, layer, error) < 0)
             return -1;
     }
-    if (list)
-        sweeps->items = node_items(list, &sweeps->count);
-    if (!sweeps->count)
+    size_t count = 0;
+    const struct node *items = list ? node_items(list, &count) : NULL;
+    if (!count)
         return fail_at(error, list ? list->place : root->place, "there are no sweeps; add " SWEEPS_EXAMPLE);
-    for (size_t i = 0; i < sweeps->count; i++)
-        if (check_sweep(&sweeps->items[i], config, error) < 0)
-            return -1;
-    return 0;
+    return config_use_sweeps(config, items, count, error);
 }
 
 static int read_set(const char *assignment, struct config_sweeps *sweeps, struct error *error)
@@ -158,7 +169,7 @@ static int load(const struct config_source *source, struct config *config, struc
     struct config_sweeps *sweeps = config->sweeps;
     json_auto_t *given = json_object();
     json_auto_t *site = json_object();
-    if (source->path && read_file(source->path, config, given, error) < 0)
+    if (source->path && read_file(source, config, given, error) < 0)
         return -1;
     for (size_t i = 0; source->sets && i < source->sets->count; i++)
         if (read_set(source->sets->items[i], sweeps, error) < 0)

@@ -16,6 +16,11 @@ struct config_sweeps {
     size_t axis_count;
 };
 
+/* Where a run's config keeps the figures that it was made of. Planning passes over it. */
+#define FIGURES_KEY "figures"
+
+/* Borrows the sweeps, for a config that has none of its own. */
+int config_use_sweeps(struct config *config, const struct node *items, size_t count, struct error *error);
 /* The last --set for the axis, or NULL. */
 const struct node *config_forced_axis(const struct config *config, const char *name);
 

@@ -10,6 +10,7 @@ struct config_source {
     const char *path;         /* NULL for a site's settings alone */
     const char *site;         /* NULL leaves it to the config */
     const struct words *sets; /* KEY=VALUE; may be NULL */
+    const char *text;         /* if set, stands for the file's content, and `path` only names it */
 };
 
 struct config {

@@ -76,7 +76,8 @@ struct planned plan_text(const char *text, const char *sets)
     words_split(&assignments, sets, " ");
     put_file("t.cfg", text);
     struct planned planned = {.points = json_array()};
-    planned.config = config_load(&(struct config_source){"t.cfg", NULL, &assignments}, &planned.error);
+    planned.config =
+        config_load(&(struct config_source){.path = "t.cfg", .sets = &assignments}, &planned.error);
     if (planned.config)
         planned.planner = planner_create(planned.config, "cpu", &planned.error);
     if (planned.planner)
