@@ -8,6 +8,8 @@ _gpusweep() {
     */--backend/*) words="cuda cpu" ;;
     */--tool/*) words="nsys ncu" ;;
     */--format/*) words="table csv json markdown" ;;
+    */figures/--from/* | */figures/-o/* | */figures/--output/* | */figures/--site/*) ;;
+    */figures/*) words=$("$program" figures --list 2>/dev/null | sed -n '2,$s/ .*//p') ;;
     2/list/*) words=$("$program" list 2>/dev/null | sed -n '2,$s/^\([a-z_]*\)  .*/\1/p') ;;
     esac
     if [[ $word == -* ]]; then

@@ -7,7 +7,7 @@
 enum picture_format { PICTURE_TERMINAL, PICTURE_SVG, PICTURE_PNG, PICTURE_PDF };
 
 /* In characters. Text keeps its size, so a narrower picture shown equally wide has larger text. */
-enum { WIDTH_NARROWEST = 40, WIDTH_PHONE = 52, WIDTH_PAGE = 132, WIDTH_WIDEST = 400 };
+enum { WIDTH_NARROWEST = 40, WIDTH_PHONE = 52, WIDTH_SLIDE = 100, WIDTH_PAGE = 132, WIDTH_WIDEST = 400 };
 
 struct canvas {
     enum picture_format format;

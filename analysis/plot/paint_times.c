@@ -3,24 +3,16 @@
 #include <stdlib.h>
 
 #include "plot/painter.h"
-#include "plot/reading.h"
+#include "plot/phases.h"
 #include "record/stats.h"
 #include "util/mem.h"
 
 enum { MOST_DOTS = 200, MOST_LANES = 64 };
 
-static const char *const phases[] = {"upload", "kernel", "download"};
-
 static void title_time(struct chart *chart, enum scale scale)
 {
     chart->x = (struct axis){
         .title = xstrdup("time"), .quantity = QUANTITY_SECONDS, .scale = scale, .per_panel = true};
-}
-
-static void name_phases(struct chart *chart)
-{
-    for (size_t i = 0; i < COUNT_OF(phases); i++)
-        words_add(&chart->legend, phases[i]);
 }
 
 /* On several streams, or in chunks that overlap, the phases do not add up to the time. */
@@ -36,28 +28,17 @@ static bool has_phases(const struct source *source, size_t row)
 static int paint_phases(const struct stroke *stroke, struct error *error)
 {
     (void)error;
-    struct datum bar = {.y = (double)stroke->step};
-    if (!stroke->setup->ok)
+    if (stroke->setup->ok)
+        phases_stack(stroke->survey->source->view.points, &stroke->setup->rows, stroke->panel, stroke->step);
+    else
         paint_gap(stroke);
-    for (size_t i = 0; stroke->setup->ok && i <= COUNT_OF(phases); i++) {
-        AUTO_FREE char *name = xformat("%s_median", i < COUNT_OF(phases) ? phases[i] : "time");
-        const double seconds = setup_reading(stroke->survey, stroke->setup,
-                                             frame_builtin(stroke->survey->source->view.points, name))
-                                   .value;
-        bar.low = bar.high;
-        bar.high = fmax(bar.low, i < COUNT_OF(phases) ? bar.low + seconds : seconds);
-        if (bar.high > bar.low)
-            series_add(panel_series(stroke->panel, MARK_BAR, i), bar);
-    }
     return 0;
 }
 
 static void finish_phases(const struct survey *survey, const struct choice *choice, struct chart *chart)
 {
     (void)survey, (void)choice;
-    title_time(chart, SCALE_LINEAR);
-    name_phases(chart);
-    words_add(&chart->legend, "rest of the time");
+    phases_label(chart);
     words_add(&chart->notes, "Medians, on one stream.");
 }
 
@@ -152,8 +133,8 @@ static int paint_timeline(const struct stroke *stroke, struct error *error)
             continue;
         while ((double)lanes->count <= bar.y)
             words_addf(lanes, "%zu", lanes->count);
-        for (size_t look = 0; look < COUNT_OF(phases); look++)
-            if (same(column_text(phase, span), phases[look]))
+        for (size_t look = 0; look < PHASE_COUNT; look++)
+            if (same(column_text(phase, span), phase_names[look]))
                 series_add(panel_series(stroke->panel, MARK_BAR, look), bar);
     }
     return 0;
@@ -165,7 +146,8 @@ static void finish_timeline(const struct survey *survey, const struct choice *ch
     title_time(chart, SCALE_LINEAR);
     chart->x.per_panel = survey_with_role(survey, ROLE_WORKLOAD) != 0;
     chart->y.title = xstrdup("stream");
-    name_phases(chart);
+    for (size_t i = 0; i < PHASE_COUNT; i++)
+        words_add(&chart->legend, phase_names[i]);
     words_add(&chart->notes, "One traced sample.");
 }
 

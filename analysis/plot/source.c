@@ -58,11 +58,15 @@ bool source_row_ok(const struct source *source, size_t row)
     return same(column_text(source->view.status, row), "ok");
 }
 
-double source_job_number(const struct source *source, size_t row, const char *column)
+struct value source_job_value(const struct source *source, size_t row, const char *column)
 {
     const struct results *run = source->runs[source_locate(source, &row)];
     const double job = column_number(frame_builtin(&run->points, "job_row"), row);
-    return job >= 0 && job < (double)run->jobs.rows
-               ? column_number(frame_find(&run->jobs, column), (size_t)job)
-               : NAN;
+    return job >= 0 && job < (double)run->jobs.rows ? column_get(frame_find(&run->jobs, column), (size_t)job)
+                                                    : NO_VALUE;
+}
+
+double source_job_number(const struct source *source, size_t row, const char *column)
+{
+    return value_number(source_job_value(source, row, column));
 }

@@ -25,7 +25,9 @@ void source_close(struct source *source);
 /* The run that a row of the view comes from. `row` becomes its row there. */
 size_t source_locate(const struct source *source, size_t *row);
 bool source_row_ok(const struct source *source, size_t row);
-/* A number from /jobs about the attempt that measured the row; NaN if there is none. */
+/* A cell of /jobs about the attempt that measured the row. */
+struct value source_job_value(const struct source *source, size_t row, const char *column);
+/* The same as a number; NaN if there is none. */
 double source_job_number(const struct source *source, size_t row, const char *column);
 
 #endif

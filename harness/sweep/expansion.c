@@ -6,6 +6,17 @@
 #include "util/hash.h"
 #include "util/mem.h"
 
+struct point expansion_point(const struct sweep *sweep, const struct value *const *chosen)
+{
+    struct point point = {.id = sweep_point_id(sweep, chosen)};
+    point.key = hash_number(sweep->conditions, point.id);
+    if (sweep->command) {
+        point.key = hash_number(point.key, command_hash_program(sweep->command, chosen));
+        point.cost = command_cost(sweep->command);
+    }
+    return point;
+}
+
 static void expand_sweep(struct planner *planner, size_t index, struct map *seen)
 {
     struct sweep *sweep = &planner->sweeps[index];
@@ -15,13 +26,9 @@ static void expand_sweep(struct planner *planner, size_t index, struct map *seen
         if (!grid_admits(&sweep->grid, planner->chosen))
             continue;
         admitted++;
-        struct point point = {.sweep = (uint32_t)index, .cell = (uint32_t)cell};
-        point.id = sweep_point_id(sweep, planner->chosen);
-        point.key = hash_number(sweep->conditions, point.id);
-        if (sweep->command) {
-            point.key = hash_number(point.key, command_hash_program(sweep->command, planner->chosen));
-            point.cost = command_cost(sweep->command);
-        }
+        struct point point = expansion_point(sweep, planner->chosen);
+        point.sweep = (uint32_t)index;
+        point.cell = (uint32_t)cell;
         if (map_add(seen, point.key, 0))
             *PUSH(planner->points, planner->point_count) = point;
     }

@@ -24,6 +24,8 @@ struct planner {
     json_t *header;
 };
 
+/* The id and key of a sweep's cell, and a command's cost. */
+struct point expansion_point(const struct sweep *sweep, const struct value *const *chosen);
 /* Finds the distinct points of the sweeps. */
 int expansion_fill(struct planner *planner, struct error *error);
 /* A new object. */

@@ -19,6 +19,36 @@ const struct node *node_items(const struct node *node, size_t *count)
     return node->kind == NODE_LIST ? node->children : node;
 }
 
+static void write_string(const char *string, struct text *text)
+{
+    text_add(text, "\"");
+    for (const char *c = string; *c; c++)
+        text_addf(text, (unsigned char)*c < ' ' ? "\\x%02x" : *c == '"' || *c == '\\' ? "\\%c" : "%c", *c);
+    text_add(text, "\"");
+}
+
+void node_write(const struct node *node, struct text *text)
+{
+    if (node->text) {
+        if (node->kind == NODE_STRING)
+            write_string(node->text, text);
+        else
+            text_add(text, node->text);
+        return;
+    }
+    const bool group = node->kind == NODE_GROUP;
+    text_add(text, group ? "{" : "(");
+    for (size_t i = 0; i < node->count; i++) {
+        if (group)
+            text_addf(text, " %s = ", node->children[i].name);
+        else
+            text_add(text, i ? ", " : " ");
+        node_write(&node->children[i], text);
+        text_add(text, group ? ";" : "");
+    }
+    text_add(text, group ? " }" : " )");
+}
+
 void node_prefix(const struct node *node, struct error *error)
 {
     error_prefix(error, "%s: ", node->name);

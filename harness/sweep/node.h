@@ -21,6 +21,8 @@ struct node {
 const struct node *node_find(const struct node *group, const char *name);
 /* A list's items, or the node itself as a list of one. */
 const struct node *node_items(const struct node *node, size_t *count);
+/* Adds the node's value on one line, so that it reads back as the same tree. */
+void node_write(const struct node *node, struct text *text);
 
 /* These fail with the node's place and name. */
 int node_expect_group(const struct node *node, struct error *error);

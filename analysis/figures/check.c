@@ -1,0 +1,116 @@
+#include "figures/check.h"
+
+#include <stdlib.h>
+
+#include "figures/selection.h"
+#include "results/points.h"
+#include "sweep/node.h"
+#include "util/mem.h"
+
+static const char *name_units(const char *units)
+{
+    return *units ? units : "no unit";
+}
+
+static int check_series(const struct study *study, size_t place, struct error *error)
+{
+    const struct figure_series *series = &study->figure->series[place];
+    const struct published *published = &series->published;
+    AUTO_SELECTION selection = {0};
+    if (selection_of_series(study, place, &selection, error) < 0)
+        return -1;
+    if (published->node && !same(published->units, selection.units))
+        return fail_at(error, published->node->place,
+                       "published is in %s, but the series is in %s; change its unit, or the series's value",
+                       name_units(published->units), name_units(selection.units));
+    return 0;
+}
+
+/* `units` are those of the series before these, as a new string; NULL at first. */
+static int check_alike(const struct study *study, const struct selectors *selectors, bool measured,
+                       char **units, struct error *error)
+{
+    for (const struct selector *each = selectors->items; each < selectors->items + selectors->count; each++) {
+        AUTO_SELECTION selection = {0};
+        if (selection_make(study, each, NULL, &selection, error) < 0)
+            return -1;
+        if (measured && !selection.count)
+            return fail_at(error, each->node->place,
+                           "%s: \"%s\" is only published; name a series that has points", each->node->name,
+                           each->node->text);
+        if (!units)
+            continue;
+        if (*units && !same(*units, selection.units))
+            return fail_at(error, each->node->place,
+                           "%s: \"%s\" is in %s, but the series before it in %s; give them one kind of value",
+                           each->node->name, each->node->text, name_units(selection.units),
+                           name_units(*units));
+        if (!*units)
+            *units = xstrdup(selection.units);
+    }
+    return 0;
+}
+
+int study_check(const struct study *study, struct error *error)
+{
+    const struct figure *figure = study->figure;
+    if (figure->withheld)
+        return 0;
+    for (size_t i = 0; i < figure->series_count; i++)
+        if (check_series(study, i, error) < 0)
+            return -1;
+    for (const struct figure_plot *plot = figure->plots; plot < figure->plots + figure->plot_count; plot++) {
+        const bool of_values = plot->kind == FIGURE_BARS || plot->kind == FIGURE_LINES;
+        AUTO_FREE char *units = NULL;
+        if ((plot->x && !study_number_column(study, node_find(plot->node, "x"), plot->x, error)) ||
+            check_alike(study, &plot->show, !of_values, of_values ? &units : NULL, error) < 0)
+            return -1;
+    }
+    for (size_t c = 0; c < figure->claim_count; c++) {
+        const struct claim *claim = &figure->claims[c];
+        AUTO_FREE char *units = NULL;
+        for (size_t i = 0; i < claim->step_count; i++)
+            if (check_alike(study, &claim->steps[i], true, claim->kind == CLAIM_RIGHT ? NULL : &units,
+                            error) < 0)
+                return -1;
+    }
+    return 0;
+}
+
+struct planned {
+    struct frame points;
+    size_t filled;
+};
+
+static int add_planned(const json_t *point, void *context, struct error *error)
+{
+    (void)error;
+    struct planned *planned = context;
+    struct frame *points = &planned->points;
+    const size_t row = planned->filled++;
+    frame_set(points, frame_builtin(points, "point_id"), row, value_text(get_text(point, "id", "")));
+    frame_set(points, frame_builtin(points, "sweep"), row, value_integer(get_integer(point, "sweep", 0)));
+    const char *name;
+    json_t *value;
+    json_object_foreach (json_object_get(point, "axes"), name, value) {
+        const bool share =
+            same(name, "size") && json_is_string(value) && looks_like_share(json_string_value(value));
+        frame_set(points, share ? frame_builtin(points, "size_requested") : frame_find(points, name), row,
+                  value_of_json(value));
+    }
+    return 0;
+}
+
+int figures_check_plan(const struct figure_set *set, struct planner *planner, struct error *error)
+{
+    struct planned planned = {.points.rows = (size_t)get_integer(planner_header(planner), "points", 0)};
+    points_declare(&planned.points, planner_header(planner));
+    int status = planner_each_point(planner, add_planned, &planned, error);
+    const struct source source = {.view = view_of(&planned.points)};
+    for (size_t i = 0; i < set->count && status == 0; i++) {
+        AUTO_STUDY study = study_open(set->items[i], &source);
+        status = study_check(&study, error);
+    }
+    frame_free(&planned.points);
+    return status;
+}

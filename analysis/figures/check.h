@@ -1,0 +1,12 @@
+/* The mistakes in a figure that show only against its points: columns, conditions and units. */
+#ifndef FIGURES_CHECK_H
+#define FIGURES_CHECK_H
+
+#include "figures/study.h"
+#include "sweep/figure_set.h"
+
+int study_check(const struct study *study, struct error *error);
+/* The same before anything has run, so that no job is spent on a figure that cannot be drawn. */
+int figures_check_plan(const struct figure_set *set, struct planner *planner, struct error *error);
+
+#endif

@@ -1,0 +1,94 @@
+#include "figures/estimate.h"
+
+#include <math.h>
+
+#include "record/stats.h"
+#include "util/mem.h"
+
+/* The results that follow from one series of raw samples: its median, or a rate. */
+static const struct basis {
+    const char *column;
+    enum series series;
+    bool rate;
+} bases[] = {
+    {"time_median", SERIES_TIME, false},
+    {"upload_median", SERIES_UPLOAD, false},
+    {"kernel_median", SERIES_KERNEL, false},
+    {"download_median", SERIES_DOWNLOAD, false},
+    {"bandwidth", SERIES_TIME, true},
+    {"bandwidth_share", SERIES_TIME, true},
+    {"gflops", SERIES_TIME, true},
+    {"gflops_share", SERIES_TIME, true},
+    {"kernel_bandwidth", SERIES_KERNEL, true},
+    {"kernel_bandwidth_share", SERIES_KERNEL, true},
+    {"kernel_gflops", SERIES_KERNEL, true},
+    {"kernel_gflops_share", SERIES_KERNEL, true},
+};
+
+static const struct basis *find_basis(const struct column *column)
+{
+    for (size_t i = 0; column->spec.origin == ORIGIN_BUILTIN && i < COUNT_OF(bases); i++)
+        if (same(column->spec.name, bases[i].column))
+            return &bases[i];
+    return NULL;
+}
+
+static bool is_exact(const struct column *column)
+{
+    return column->spec.origin == ORIGIN_AXIS || same(column->name, "bytes") || same(column->name, "flops") ||
+           same(column->name, "size_share");
+}
+
+static int estimate_row(const struct source *source, size_t row, const char *name, struct reading *reading,
+                        struct error *error)
+{
+    const struct column *column = frame_find(source->view.points, name);
+    const double value = column ? column_number(column, row) : source_job_number(source, row, name);
+    *reading = (struct reading){value, value, value};
+    if (!column || is_exact(column))
+        return 0;
+    AUTO_SAMPLES samples = {0};
+    if (results_samples(source->runs[0], row, &samples, error) < 0)
+        return -1;
+    const struct basis *basis = find_basis(column);
+    const struct summary of =
+        stats_summarise(samples.series[basis ? basis->series : SERIES_TIME], samples.count);
+    if (!basis) {
+        /* Its own samples are not kept, so it is taken to scatter as the time does. */
+        const double reach = fabs(value) * fmax(of.median - of.low, of.high - of.median) / of.median;
+        *reading = (struct reading){value, value - reach, value + reach};
+    } else if (basis->rate) {
+        *reading = (struct reading){value, value * of.median / of.high, value * of.median / of.low};
+    } else {
+        *reading = (struct reading){value, of.low, of.high};
+    }
+    return 0;
+}
+
+int estimate_point(const struct source *source, const struct rows *rows, const char *column,
+                   struct reading *reading, struct error *error)
+{
+    AUTO_FREE double *values = xcalloc(rows->count, sizeof *values);
+    double low = INFINITY, high = -INFINITY;
+    bool bounded = true;
+    for (size_t i = 0; i < rows->count; i++) {
+        if (estimate_row(source, rows->items[i], column, reading, error) < 0)
+            return -1;
+        values[i] = reading->value;
+        bounded &= isfinite(reading->low) && isfinite(reading->high);
+        low = fmin(low, reading->low);
+        high = fmax(high, reading->high);
+    }
+    *reading = (struct reading){stats_summarise(values, rows->count).median, bounded ? low : NAN,
+                                bounded ? high : NAN};
+    return 0;
+}
+
+struct reading estimate_quotient(struct reading dividend, struct reading divisor)
+{
+    const double value = divisor.value != 0 ? dividend.value / divisor.value : NAN;
+    if (!(divisor.low > 0))
+        return (struct reading){value, NAN, NAN};
+    return (struct reading){value, dividend.low / (dividend.low < 0 ? divisor.low : divisor.high),
+                            dividend.high / (dividend.high < 0 ? divisor.high : divisor.low)};
+}

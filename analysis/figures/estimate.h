@@ -1,0 +1,16 @@
+/* A column's value at one point, with the interval that a claim must clear. */
+#ifndef FIGURES_ESTIMATE_H
+#define FIGURES_ESTIMATE_H
+
+#include "plot/reading.h"
+
+/* The one value that a series may take from /jobs. */
+#define PEAK_COLUMN "peak_bandwidth"
+
+/* `rows` are the point's repeats, all ok. They give their median, and an interval that holds each one's. */
+int estimate_point(const struct source *source, const struct rows *rows, const char *column,
+                   struct reading *reading, struct error *error);
+/* Its interval holds every quotient of the two; it has none unless the divisor's is above zero. */
+struct reading estimate_quotient(struct reading dividend, struct reading divisor);
+
+#endif

@@ -1,0 +1,55 @@
+#include "figures/gallery.h"
+
+#include <stdlib.h>
+
+#include "figures/check.h"
+#include "figures/picture.h"
+#include "util/mem.h"
+
+int gallery_add(struct gallery *gallery, const struct figure *figure, const struct source *source,
+                struct error *error)
+{
+    struct exhibit *exhibit = PUSH(gallery->items, gallery->count);
+    exhibit->study = study_open(figure, source);
+    exhibit->verdicts = xcalloc(figure->claim_count, sizeof *exhibit->verdicts);
+    exhibit->charts = xcalloc(figure->plot_count, sizeof *exhibit->charts);
+    if (study_check(&exhibit->study, error) < 0)
+        return -1;
+    for (size_t i = 0; i < figure->claim_count; i++) {
+        if (verdict_reach(&exhibit->study, &figure->claims[i], &exhibit->verdicts[i], error) < 0)
+            return -1;
+        gallery->tally[exhibit->verdicts[i].ruling]++;
+    }
+    for (size_t i = 0; i < figure->plot_count; i++)
+        if (picture_compose(&exhibit->study, &figure->plots[i], &exhibit->charts[i], error) < 0)
+            return -1;
+    return 0;
+}
+
+void gallery_free(struct gallery *gallery)
+{
+    for (size_t e = 0; e < gallery->count; e++) {
+        struct exhibit *exhibit = &gallery->items[e];
+        for (size_t i = 0; i < exhibit->study.figure->claim_count; i++)
+            free(exhibit->verdicts[i].evidence);
+        for (size_t i = 0; i < exhibit->study.figure->plot_count; i++)
+            chart_free(&exhibit->charts[i]);
+        free(exhibit->verdicts);
+        free(exhibit->charts);
+        study_close(&exhibit->study);
+    }
+    free(gallery->items);
+}
+
+char *gallery_summary(const struct gallery *gallery)
+{
+    const size_t holding = gallery->tally[RULING_HOLDS], failing = gallery->tally[RULING_FAILS];
+    return xformat("%zu %s, %zu %s not hold here, %zu not measured", holding, holding == 1 ? "holds" : "hold",
+                   failing, failing == 1 ? "does" : "do", gallery->tally[RULING_NOT_MEASURED]);
+}
+
+char *exhibit_stem(const struct exhibit *exhibit, size_t plot)
+{
+    const char *name = exhibit->study.figure->name;
+    return plot ? xformat("%s.%zu", name, plot + 1) : xstrdup(name);
+}

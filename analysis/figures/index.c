@@ -1,0 +1,117 @@
+#include "figures/index.h"
+
+#include "plot/draw.h"
+#include "report/html.h"
+#include "report/tables.h"
+#include "util/mem.h"
+
+#define NOTICE "p class=\"notice\""
+
+static void add_ruling(struct text *page, enum ruling ruling)
+{
+    static const char *const classes[RULING_COUNT] = {
+        [RULING_HOLDS] = "holds", [RULING_NOT_MEASURED] = "open", [RULING_FAILS] = "fails"};
+    text_addf(page, "<b class=\"ruling %s\">%s</b> ", classes[ruling], ruling_names[ruling]);
+}
+
+static void add_claims(struct text *page, const struct exhibit *exhibit, bool in_full)
+{
+    const struct figure *figure = exhibit->study.figure;
+    text_add(page, "<ul class=\"claims\">\n");
+    for (size_t i = 0; i < figure->claim_count; i++) {
+        text_add(page, "<li>");
+        add_ruling(page, exhibit->verdicts[i].ruling);
+        text_add(page, "<div>");
+        html_text(page, figure->claims[i].says);
+        if (in_full)
+            html_element(page, "small", exhibit->verdicts[i].evidence);
+        if (in_full && *figure->claims[i].why)
+            html_element(page, "small class=\"why\"", figure->claims[i].why);
+        text_add(page, "</div></li>\n");
+    }
+    text_add(page, "</ul>\n");
+}
+
+static void add_overview(struct text *page, const struct gallery *gallery)
+{
+    AUTO_WORDS devices = {0};
+    AUTO_TEXT line = {0};
+    bool synthetic = false, on_cpu = false;
+    for (size_t i = 0; i < gallery->count; i++) {
+        const struct study *study = &gallery->items[i].study;
+        synthetic |= study->synthetic;
+        on_cpu |= study->on_cpu;
+        if (study->device.length && words_find(&devices, study->device.data) < 0) {
+            words_add(&devices, study->device.data);
+            text_addf(&line, "%s. ", study->device.data);
+        }
+    }
+    AUTO_FREE char *summary = gallery_summary(gallery);
+    text_addf(&line, "Claims: %s.", summary);
+    html_element(page, "p", line.data);
+    if (synthetic)
+        html_element(page, NOTICE,
+                     "Synthetic data: the numbers come from a formula, and nothing was measured.");
+    if (on_cpu)
+        html_element(page, NOTICE, "The cpu back end computed these on the host, so they back no claim.");
+    if (!draw_available())
+        html_element(page, NOTICE, "Nothing was drawn: " GNUPLOT_ADVICE ".");
+    for (const struct exhibit *each = gallery->items; each < gallery->items + gallery->count; each++) {
+        text_addf(page, "<h4><a href=\"#%s\">", each->study.figure->name);
+        html_text(page, each->study.figure->title);
+        text_add(page, "</a></h4>\n");
+        add_claims(page, each, false);
+    }
+    text_add(page,
+             "<p><small>A claim holds, or does not, only if the whole interval of its measurement says so. "
+             "<a href=\"" INDEX_CLAIMS "\">The claims as CSV</a>.</small></p>\n");
+}
+
+static void add_fact(struct text *page, const char *name, const char *text)
+{
+    if (!text)
+        return;
+    html_element(page, "dt", name);
+    html_element(page, "dd", text);
+}
+
+static int add_exhibit(struct text *page, const struct exhibit *exhibit, struct error *error)
+{
+    const struct figure *figure = exhibit->study.figure;
+    AUTO_FREE char *heading = xformat("h2 id=\"%s\"", figure->name);
+    html_element(page, heading, figure->title);
+    for (size_t i = 0; i < exhibit->study.caveats.count; i++)
+        html_element(page, NOTICE, exhibit->study.caveats.items[i]);
+    text_add(page, "\n<dl>");
+    add_fact(page, "set-up", figure->setup);
+    add_fact(page, "published", figure->published);
+    add_fact(page, "source", figure->source);
+    text_addf(page, "<dt>data</dt><dd><a href=\"%s.csv\">%s.csv</a></dd></dl>\n", figure->name, figure->name);
+    add_claims(page, exhibit, true);
+    for (size_t i = 0; i < figure->plot_count && draw_available(); i++) {
+        AUTO_FREE char *stem = exhibit_stem(exhibit, i);
+        if (html_chart(page, &exhibit->charts[i], error) < 0)
+            return -1;
+        text_addf(page,
+                  "<p class=\"files\"><a href=\"%s.pdf\">%s.pdf</a> <a href=\"%s.png\">PNG</a> "
+                  "<a href=\"%s.svg\">SVG</a></p>\n",
+                  stem, stem, stem, stem);
+    }
+    return 0;
+}
+
+int index_write(const struct gallery *gallery, const struct source *source, struct text *page,
+                struct error *error)
+{
+    if (html_begin(page, "Figures", error) < 0)
+        return -1;
+    add_overview(page, gallery);
+    for (size_t i = 0; i < gallery->count; i++)
+        if (add_exhibit(page, &gallery->items[i], error) < 0)
+            return -1;
+    if (source->run_count) {
+        html_element(page, "h2", "Hardware and software");
+        table_of_machines(page, source->runs[0]);
+    }
+    return html_end(page, error);
+}

@@ -1,0 +1,14 @@
+/* The web page of a gallery. It holds its pictures, and links to the files beside it. */
+#ifndef FIGURES_INDEX_H
+#define FIGURES_INDEX_H
+
+#include "figures/gallery.h"
+
+/* No figure can take these names, since its own has no dot. */
+#define INDEX_PAGE "index.html"
+#define INDEX_CLAIMS "index.claims.csv"
+
+int index_write(const struct gallery *gallery, const struct source *source, struct text *page,
+                struct error *error);
+
+#endif

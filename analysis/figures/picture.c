@@ -1,0 +1,268 @@
+#include "figures/picture.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "figures/selection.h"
+#include "plot/compose.h"
+#include "plot/page.h"
+#include "plot/phases.h"
+#include "sweep/node.h"
+#include "util/mem.h"
+
+enum { LOOK_HERE, LOOK_PUBLISHED };
+enum { MOST_BARS = 64, MOST_REASONS = 2, LONGEST_REASON = 200 };
+
+#define NOT_MEASURED "not measured"
+
+struct easel {
+    const struct study *study;
+    const struct figure_plot *plot;
+    const struct column *x;
+    struct selection *selections;
+    size_t count;
+    bool measured; /* anything at all */
+    struct chart *chart;
+};
+
+static size_t add_row(struct chart *chart, const char *label)
+{
+    words_add(&chart->y.categories, label);
+    return chart->y.categories.count - 1;
+}
+
+static void add_bar(struct panel *panel, size_t row, size_t look, struct reading reading, const char *remark)
+{
+    series_add(
+        panel_series(panel, MARK_BAR, look),
+        (struct datum){.y = (double)row, .low = fmin(reading.value, 0), .high = fmax(reading.value, 0)});
+    if (reading.low < reading.high)
+        series_add(panel_series(panel, MARK_WHISKER, 0),
+                   (struct datum){reading.value, (double)row, reading.low, reading.high, NAN});
+    panel_add_remark(panel, row, fmax(fmax(reading.value, reading.high), 0), remark);
+}
+
+static void title_values(const struct easel *easel, struct axis *axis)
+{
+    const struct selection *first = easel->selections;
+    for (size_t i = 0; i < easel->count && !*first->units; i++)
+        first = &easel->selections[i];
+    const struct node *value = node_find(first->series->node, "value");
+    const char *name = easel->plot->axis ? easel->plot->axis : value ? value->text : "time";
+    axis->quantity = quantity_of_units(first->units);
+    axis->title = axis->quantity == QUANTITY_PLAIN && *first->units && !same(first->units, "x")
+                      ? xformat("%s (%s)", name, first->units)
+                      : xstrdup(name);
+}
+
+static const char *name_device(const struct study *study)
+{
+    return study->device.length ? study->device.data : "this GPU";
+}
+
+static void paint_bars(const struct easel *easel)
+{
+    struct chart *chart = easel->chart;
+    struct panel *panel = chart_add_panel(chart, NULL);
+    const char *published_on = easel->study->figure->published_on;
+    size_t left_out = 0;
+    for (const struct selection *each = easel->selections; each < easel->selections + easel->count; each++) {
+        const size_t count = easel->measured || !each->count ? each->count : 1;
+        for (const struct picked *point = each->items; point < each->items + count; point++) {
+            if (chart->y.categories.count >= MOST_BARS) {
+                left_out++;
+                continue;
+            }
+            const size_t row = add_row(chart, count < each->count ? each->series->label : point->label);
+            AUTO_FREE char *amount = point->gap ? NULL : spell_amount(each->units, point->reading.value);
+            if (amount)
+                add_bar(panel, row, LOOK_HERE, point->reading, amount);
+            else
+                panel_add_remark(panel, row, NAN, NOT_MEASURED);
+        }
+        const struct published *published = &each->series->published;
+        if (!published->node)
+            continue;
+        add_bar(panel, add_row(chart, each->count ? "" : each->series->label), LOOK_PUBLISHED,
+                (struct reading){published->low, published->low, published->high}, published->node->text);
+        if (!chart->legend.count) {
+            words_add(&chart->legend, name_device(easel->study));
+            words_addf(&chart->legend, "published%s%s", published_on ? ", " : "",
+                       published_on ? published_on : "");
+        }
+    }
+    if (left_out)
+        words_addf(&chart->notes, "%zu more bars are left out; the CSV has them.", left_out);
+    title_values(easel, &chart->x);
+    chart->x.scale = SCALE_LINEAR;
+}
+
+static int by_x(const void *a, const void *b)
+{
+    return value_compare(value_real(((const struct datum *)a)->x), value_real(((const struct datum *)b)->x));
+}
+
+/* The points of a series that differ only in x have one label, and make one line. */
+static void paint_line(const struct easel *easel, const struct selection *selection, const char *label)
+{
+    struct chart *chart = easel->chart;
+    struct data_series *line = panel_series(chart->panels, MARK_LINE, chart->legend.count);
+    bool measured = false;
+    for (const struct picked *point = selection->items; point < selection->items + selection->count;
+         point++) {
+        const double x = point->rows.count ? column_number(easel->x, point->row) : NAN;
+        if (!same(point->label, label) || isnan(x))
+            continue;
+        series_add(line,
+                   (struct datum){x, point->reading.value, point->reading.low, point->reading.high, NAN});
+        measured |= !point->gap;
+    }
+    if (measured)
+        qsort(line->data, line->count, sizeof *line->data, by_x);
+    else
+        free(chart->panels->series[--chart->panels->series_count].data);
+    words_addf(&chart->legend, "%s%s", label, measured ? "" : " (" NOT_MEASURED ")");
+}
+
+static void paint_lines(const struct easel *easel)
+{
+    struct chart *chart = easel->chart;
+    struct panel *panel = chart_add_panel(chart, NULL);
+    size_t left_out = 0;
+    for (const struct selection *each = easel->selections; each < easel->selections + easel->count; each++) {
+        AUTO_WORDS labels = {0};
+        for (const struct picked *point = each->items; point < each->items + each->count; point++) {
+            if (words_find(&labels, point->label) >= 0)
+                continue;
+            words_add(&labels, point->label);
+            if (chart->legend.count < CHART_LOOKS)
+                paint_line(easel, each, point->label);
+            else
+                left_out++;
+        }
+        const struct published *published = &each->series->published;
+        if (published->node) {
+            AUTO_FREE char *label = xformat("%s, published: %s", each->series->label, published->node->text);
+            panel_add_reference(panel, false, published->low, label);
+        }
+    }
+    if (left_out)
+        words_addf(&chart->notes, "%zu more lines are left out; the CSV has them.", left_out);
+    if (chart->legend.count == 1)
+        words_free(&chart->legend);
+    title_values(easel, &chart->y);
+    const bool share = same(easel->x->name, "size_share");
+    chart->x.title = xstrdup(share ? "share of GPU memory" : easel->x->name);
+    chart->x.quantity = quantity_of_units(share ? "%" : easel->x->spec.units);
+    if (share)
+        panel_add_reference(panel, true, 1, "100% of GPU memory");
+}
+
+static void paint_phases(const struct easel *easel)
+{
+    struct chart *chart = easel->chart;
+    struct panel *panel = chart_add_panel(chart, NULL);
+    for (const struct selection *each = easel->selections; each < easel->selections + easel->count; each++) {
+        for (const struct picked *point = each->items; point < each->items + each->count; point++) {
+            const size_t row = add_row(chart, point->label);
+            const double total =
+                point->gap ? NAN : phases_stack(easel->study->source->view.points, &point->rows, panel, row);
+            panel_add_remark(panel, row, total, point->gap ? NOT_MEASURED : label_seconds(total).text);
+        }
+    }
+    phases_label(chart);
+}
+
+/* False if no point has one. */
+static bool paint_timeline(const struct easel *easel)
+{
+    struct rows rows = {0};
+    for (const struct selection *each = easel->selections; each < easel->selections + easel->count; each++)
+        for (size_t i = 0; i < each->count; i++)
+            if (!each->items[i].gap)
+                *PUSH(rows.items, rows.count) = each->items[i].row;
+    AUTO_FREE size_t *items = rows.items;
+    struct error refusal;
+    if (compose_chart(easel->study->source, &rows, &(struct plot_request){.kind = "timeline"}, easel->chart,
+                      &refusal) == 0)
+        return true;
+    chart_free(easel->chart);
+    words_addf(&easel->chart->notes, "These are only the times, since %s.", refusal.text);
+    return false;
+}
+
+static void note_gaps(const struct easel *easel, struct words *notes)
+{
+    AUTO_WORDS reasons = {0};
+    for (const struct selection *each = easel->selections; each < easel->selections + easel->count; each++)
+        for (size_t i = 0; i < each->count; i++)
+            if (each->items[i].gap && words_find(&reasons, each->items[i].gap) < 0)
+                words_add(&reasons, each->items[i].gap);
+    AUTO_TEXT list = {0};
+    for (size_t i = 0; i < reasons.count && i <= MOST_REASONS; i++) {
+        AUTO_FREE char *reason = text_shortened(reasons.items[i], LONGEST_REASON);
+        text_add_item(&list, "; ", i < MOST_REASONS ? reason : "and more, which the CSV gives");
+    }
+    if (list.length)
+        words_addf(notes, "Not measured (%s).", list.data);
+}
+
+/* A picture travels to a slide alone, so it carries its source and every caveat. */
+static void write_heading(const struct easel *easel)
+{
+    const struct study *study = easel->study;
+    const struct figure_plot *plot = easel->plot;
+    struct chart *chart = easel->chart;
+    free(chart->title);
+    chart->title = xformat("%s%s", study->synthetic ? "SYNTHETIC: " : "",
+                           plot->title ? plot->title : study->figure->title);
+    struct words notes = {0};
+    if (study->device.length && !study->on_cpu)
+        words_addf(&notes, "On %s.", study->device.data);
+    for (size_t i = 0; i < study->caveats.count; i++)
+        words_add(&notes, study->caveats.items[i]);
+    if (plot->note)
+        words_add(&notes, plot->note);
+    for (size_t i = 0; i < chart->notes.count; i++)
+        words_add(&notes, chart->notes.items[i]);
+    note_gaps(easel, &notes);
+    if (study->figure->source)
+        words_addf(&notes, "Source: %s.", study->figure->source);
+    words_free(&chart->notes);
+    chart->notes = notes;
+}
+
+static int gather(struct easel *easel, struct error *error)
+{
+    const struct selectors *show = &easel->plot->show;
+    for (size_t i = 0; i < show->count; i++) {
+        struct selection *selection = PUSH(easel->selections, easel->count);
+        if (selection_make(easel->study, &show->items[i], easel->x, selection, error) < 0)
+            return -1;
+        for (size_t p = 0; p < selection->count; p++)
+            easel->measured |= !selection->items[p].gap;
+    }
+    return 0;
+}
+
+int picture_compose(const struct study *study, const struct figure_plot *plot, struct chart *chart,
+                    struct error *error)
+{
+    struct easel easel = {.study = study, .plot = plot, .chart = chart};
+    easel.x = plot->x ? frame_find(study->source->view.points, plot->x) : NULL;
+    const int status = gather(&easel, error);
+    if (status == 0) {
+        const enum figure_kind kind = easel.measured ? plot->kind : FIGURE_BARS;
+        if (kind == FIGURE_LINES)
+            paint_lines(&easel);
+        else if (kind == FIGURE_PHASES)
+            paint_phases(&easel);
+        else if (kind == FIGURE_BARS || !paint_timeline(&easel))
+            paint_bars(&easel);
+        write_heading(&easel);
+    }
+    for (size_t i = 0; i < easel.count; i++)
+        selection_free(&easel.selections[i]);
+    free(easel.selections);
+    return status;
+}

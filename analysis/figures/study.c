@@ -1,0 +1,155 @@
+#include "figures/study.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "sweep/node.h"
+#include "util/hash.h"
+#include "util/mem.h"
+
+/* What a journal that was written by a formula gives as its runner's build. */
+#define SYNTHETIC_RUNNER "simulated"
+
+/* A sweep with fewer sizes than the others stays at its last. */
+static const struct figure_size *size_at(const struct figure_sweep *sweep, size_t step)
+{
+    return &sweep->sizes[MIN(step, sweep->size_count - 1)];
+}
+
+static struct rows find_rows(const struct frame *points, const struct figure_size *size)
+{
+    const struct column *sweep = frame_builtin(points, "sweep"), *id = frame_builtin(points, "point_id");
+    AUTO_MAP wanted = {0};
+    for (size_t i = 0; i < size->points.count; i++)
+        map_add(&wanted, hash_text(HASH_START, size->points.items[i]), 0);
+    struct rows rows = {0};
+    for (size_t row = 0; row < points->rows; row++) {
+        AUTO_FREE char *name =
+            figure_point_name((size_t)column_get(sweep, row).as.integer, column_text(id, row));
+        if (map_find(&wanted, hash_text(HASH_START, name), NULL))
+            *PUSH(rows.items, rows.count) = row;
+    }
+    return rows;
+}
+
+/* Managed memory that outgrows the card is not skipped if oversubscription is allowed, but does not fit. */
+static bool did_not_fit(const struct view *view, size_t row)
+{
+    return same(column_text(view->status, row), "skipped") ||
+           (column_number(frame_builtin(view->points, "size_share"), row) > 1 &&
+            !looks_like_share(column_text(view->size_requested, row)));
+}
+
+struct fit {
+    size_t unfit, missing;
+};
+
+static struct fit measure_fit(const struct study *study, size_t step)
+{
+    const struct view *view = &study->source->view;
+    struct fit fit = {0};
+    for (size_t i = 0; i < study->figure->sweep_count; i++) {
+        struct rows rows = find_rows(view->points, size_at(&study->figure->sweeps[i], step));
+        for (size_t r = 0; r < rows.count; r++) {
+            if (did_not_fit(view, rows.items[r]))
+                fit.unfit++;
+            else
+                fit.missing += same(column_text(view->status, rows.items[r]), "missing");
+        }
+        free(rows.items);
+    }
+    return fit;
+}
+
+/* A smaller size is taken only if it runs points that the larger had no room for. So what no size cures, such
+ * as a ban on managed memory, shrinks nothing, and a failure is never hidden behind a smaller success. */
+static size_t choose_step(const struct study *study)
+{
+    size_t steps = 1, best = 0, fewest = measure_fit(study, 0).unfit;
+    for (size_t i = 0; i < study->figure->sweep_count; i++)
+        steps = MAX(steps, study->figure->sweeps[i].size_count);
+    for (size_t step = 1; step < steps; step++) {
+        const struct fit fit = measure_fit(study, step);
+        if (fit.unfit + fit.missing < fewest)
+            best = step, fewest = fit.unfit;
+    }
+    return best;
+}
+
+static void note_shrinking(struct study *study, size_t step)
+{
+    AUTO_WORDS settings = {0};
+    AUTO_TEXT list = {0};
+    for (size_t i = 0; i < study->figure->sweep_count; i++) {
+        const struct node *change = size_at(&study->figure->sweeps[i], step)->change;
+        for (size_t m = 0; change && m < change->count; m++) {
+            const struct node *member = &change->children[m];
+            AUTO_FREE char *setting = xformat(member->text ? "%s=%s" : "a smaller %s%s", member->name,
+                                              member->text ? member->text : "");
+            if (words_find(&settings, setting) < 0)
+                text_add_item(&list, ", ", setting);
+            words_add(&settings, setting);
+        }
+    }
+    if (list.length)
+        words_addf(&study->caveats, "Shrunk to fit the memory of this card or host: %s.", list.data);
+}
+
+static void find_device(struct study *study)
+{
+    const struct view *view = &study->source->view;
+    const struct column *gpu = frame_builtin(view->points, "gpu");
+    AUTO_WORDS gpus = {0};
+    for (size_t i = 0; i < study->figure->sweep_count; i++) {
+        for (size_t r = 0; r < study->rows[i].count; r++) {
+            const size_t row = study->rows[i].items[r];
+            const struct value runner = source_job_value(study->source, row, "runner");
+            study->synthetic |= runner.type == VALUE_TEXT && same(runner.as.text, SYNTHETIC_RUNNER);
+            study->on_cpu |= row_on_cpu(view, row);
+            const char *name = row_on_cpu(view, row) ? "cpu back end" : column_text(gpu, row);
+            if (*name && words_find(&gpus, name) < 0) {
+                words_add(&gpus, name);
+                text_add_item(&study->device, " and ", name);
+            }
+        }
+    }
+    study->several_gpus = gpus.count > 1;
+}
+
+struct study study_open(const struct figure *figure, const struct source *source)
+{
+    struct study study = {.figure = figure, .source = source};
+    const size_t step = choose_step(&study);
+    study.rows = xcalloc(figure->sweep_count, sizeof *study.rows);
+    for (size_t i = 0; i < figure->sweep_count; i++)
+        study.rows[i] = find_rows(source->view.points, size_at(&figure->sweeps[i], step));
+    if (source->run_count)
+        find_device(&study);
+
+    if (study.synthetic)
+        words_add(&study.caveats, "Synthetic data: nothing here was measured.");
+    if (study.on_cpu)
+        words_add(&study.caveats,
+                  "The cpu back end computed this on the host, so it says nothing about a GPU.");
+    note_shrinking(&study, step);
+    AUTO_TEXT changes = {0};
+    for (size_t i = 0; i < figure->changes.count; i++)
+        text_add_item(&changes, ", ", figure->changes.items[i]);
+    if (changes.length)
+        words_addf(&study.caveats, "The set-up was changed with --set: %s.", changes.data);
+    return study;
+}
+
+void study_close(struct study *study)
+{
+    for (size_t i = 0; study->rows && i < study->figure->sweep_count; i++)
+        free(study->rows[i].items);
+    free(study->rows);
+    text_free(&study->device);
+    words_free(&study->caveats);
+}
+
+const char *study_kind_of_data(const struct study *study)
+{
+    return study->synthetic ? "synthetic" : study->on_cpu ? "cpu back end" : "measured";
+}

@@ -1,0 +1,25 @@
+/* A figure together with a run: which points are the figure's, and what a reader must know of them. */
+#ifndef FIGURES_STUDY_H
+#define FIGURES_STUDY_H
+
+#include "plot/source.h"
+#include "sweep/figure.h"
+
+struct study {
+    const struct figure *figure;
+    /* Of one run. One that is only planned has a view and no runs. */
+    const struct source *source;
+    struct rows *rows;  /* of each sweep, at the largest size that fitted */
+    struct text device; /* the GPU's name, or "cpu back end"; empty if nothing ran */
+    bool on_cpu, synthetic, several_gpus;
+    struct words caveats; /* sentences */
+};
+
+#define AUTO_STUDY __attribute__((cleanup(study_close))) struct study
+
+struct study study_open(const struct figure *figure, const struct source *source);
+void study_close(struct study *study);
+/* "synthetic", "cpu back end" or "measured": for tables, where no caveat can stand beside the numbers. */
+const char *study_kind_of_data(const struct study *study);
+
+#endif

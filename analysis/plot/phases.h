@@ -1,0 +1,18 @@
+/* A point's time as one bar: upload, kernel, download and the rest. */
+#ifndef PLOT_PHASES_H
+#define PLOT_PHASES_H
+
+#include "plot/chart.h"
+#include "results/query.h"
+
+enum { PHASE_COUNT = 3 };
+
+/* In the order of their looks. */
+extern const char *const phase_names[PHASE_COUNT];
+
+/* Stacks the medians over `rows`, which are repeats and ok, in one row of the panel. Gives the bar's end. */
+double phases_stack(const struct frame *points, const struct rows *rows, struct panel *panel, size_t row);
+/* Gives the chart its axis and legend. */
+void phases_label(struct chart *chart);
+
+#endif
