@@ -1,5 +1,6 @@
 #include "figures/picture.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -14,6 +15,8 @@ enum { LOOK_HERE, LOOK_PUBLISHED };
 enum { MOST_BARS = 64, MOST_REASONS = 2, LONGEST_REASON = 200 };
 
 #define NOT_MEASURED "not measured"
+/* A published bar moves up by this much of a row, to show whose it is. */
+#define PAIRING 0.24
 
 struct easel {
     const struct study *study;
@@ -25,25 +28,25 @@ struct easel {
     struct chart *chart;
 };
 
-static size_t add_row(struct chart *chart, const char *label)
+static double add_row(struct chart *chart, const char *label)
 {
     words_add(&chart->y.categories, label);
-    return chart->y.categories.count - 1;
+    return (double)chart->y.categories.count - 1;
 }
 
-static void add_bar(struct panel *panel, size_t row, size_t look, struct reading reading, const char *remark)
+static void add_bar(struct panel *panel, double row, size_t look, struct reading reading, const char *remark)
 {
-    series_add(
-        panel_series(panel, MARK_BAR, look),
-        (struct datum){.y = (double)row, .low = fmin(reading.value, 0), .high = fmax(reading.value, 0)});
+    series_add(panel_series(panel, MARK_BAR, look),
+               (struct datum){.y = row, .low = fmin(reading.value, 0), .high = fmax(reading.value, 0)});
     if (reading.low < reading.high)
         series_add(panel_series(panel, MARK_WHISKER, 0),
-                   (struct datum){reading.value, (double)row, reading.low, reading.high, NAN});
+                   (struct datum){reading.value, row, reading.low, reading.high, NAN});
     panel_add_remark(panel, row, fmax(fmax(reading.value, reading.high), 0), remark);
 }
 
 static void title_values(const struct easel *easel, struct axis *axis)
 {
+    assert(easel->count > 0);
     const struct selection *first = easel->selections;
     for (size_t i = 0; i < easel->count && !*first->units; i++)
         first = &easel->selections[i];
@@ -73,7 +76,7 @@ static void paint_bars(const struct easel *easel)
                 left_out++;
                 continue;
             }
-            const size_t row = add_row(chart, count < each->count ? each->series->label : point->label);
+            const double row = add_row(chart, count < each->count ? each->series->label : point->label);
             AUTO_FREE char *amount = point->gap ? NULL : spell_amount(each->units, point->reading.value);
             if (amount)
                 add_bar(panel, row, LOOK_HERE, point->reading, amount);
@@ -83,8 +86,9 @@ static void paint_bars(const struct easel *easel)
         const struct published *published = &each->series->published;
         if (!published->node)
             continue;
-        add_bar(panel, add_row(chart, each->count ? "" : each->series->label), LOOK_PUBLISHED,
-                (struct reading){published->low, published->low, published->high}, published->node->text);
+        add_bar(panel, each->count ? add_row(chart, "") - PAIRING : add_row(chart, each->series->label),
+                LOOK_PUBLISHED, (struct reading){published->low, published->low, published->high},
+                published->node->text);
         if (!chart->legend.count) {
             words_add(&chart->legend, name_device(easel->study));
             words_addf(&chart->legend, "published%s%s", published_on ? ", " : "",
@@ -164,7 +168,7 @@ static void paint_phases(const struct easel *easel)
     struct panel *panel = chart_add_panel(chart, NULL);
     for (const struct selection *each = easel->selections; each < easel->selections + easel->count; each++) {
         for (const struct picked *point = each->items; point < each->items + each->count; point++) {
-            const size_t row = add_row(chart, point->label);
+            const double row = add_row(chart, point->label);
             const double total =
                 point->gap ? NAN : phases_stack(easel->study->source->view.points, &point->rows, panel, row);
             panel_add_remark(panel, row, total, point->gap ? NOT_MEASURED : label_seconds(total).text);
@@ -219,6 +223,8 @@ static void write_heading(const struct easel *easel)
     struct words notes = {0};
     if (study->device.length && !study->on_cpu)
         words_addf(&notes, "On %s.", study->device.data);
+    if (chart_has(chart, MARK_LINE) || (easel->measured && chart_has(chart, MARK_WHISKER)))
+        words_add(&notes, "Medians, with intervals.");
     for (size_t i = 0; i < study->caveats.count; i++)
         words_add(&notes, study->caveats.items[i]);
     if (plot->note)
@@ -253,11 +259,11 @@ int picture_compose(const struct study *study, const struct figure_plot *plot, s
     const int status = gather(&easel, error);
     if (status == 0) {
         const enum figure_kind kind = easel.measured ? plot->kind : FIGURE_BARS;
-        if (kind == FIGURE_LINES)
+        if (kind == FIGURE_LINES && easel.x)
             paint_lines(&easel);
         else if (kind == FIGURE_PHASES)
             paint_phases(&easel);
-        else if (kind == FIGURE_BARS || !paint_timeline(&easel))
+        else if (kind != FIGURE_TIMELINE || !paint_timeline(&easel))
             paint_bars(&easel);
         write_heading(&easel);
     }

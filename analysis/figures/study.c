@@ -105,6 +105,7 @@ static void find_device(struct study *study)
             const size_t row = study->rows[i].items[r];
             const struct value runner = source_job_value(study->source, row, "runner");
             study->synthetic |= runner.type == VALUE_TEXT && same(runner.as.text, SYNTHETIC_RUNNER);
+            study->any_ok |= source_row_ok(study->source, row);
             study->on_cpu |= row_on_cpu(view, row);
             const char *name = row_on_cpu(view, row) ? "cpu back end" : column_text(gpu, row);
             if (*name && words_find(&gpus, name) < 0) {
@@ -151,5 +152,8 @@ void study_close(struct study *study)
 
 const char *study_kind_of_data(const struct study *study)
 {
-    return study->synthetic ? "synthetic" : study->on_cpu ? "cpu back end" : "measured";
+    return study->synthetic ? "synthetic"
+           : study->on_cpu  ? "cpu back end"
+           : study->any_ok  ? "measured"
+                            : NULL;
 }

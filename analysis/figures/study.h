@@ -11,7 +11,7 @@ struct study {
     const struct source *source;
     struct rows *rows;  /* of each sweep, at the largest size that fitted */
     struct text device; /* the GPU's name, or "cpu back end"; empty if nothing ran */
-    bool on_cpu, synthetic, several_gpus;
+    bool any_ok, on_cpu, synthetic, several_gpus;
     struct words caveats; /* sentences */
 };
 
@@ -19,7 +19,7 @@ struct study {
 
 struct study study_open(const struct figure *figure, const struct source *source);
 void study_close(struct study *study);
-/* "synthetic", "cpu back end" or "measured": for tables, where no caveat can stand beside the numbers. */
+/* For tables: "synthetic", "cpu back end", "measured", or NULL if there is none. */
 const char *study_kind_of_data(const struct study *study);
 
 #endif

@@ -1,5 +1,6 @@
 #include "figures/verdict.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -69,6 +70,7 @@ static struct trial try_pair(const struct picked *upper, const struct picked *lo
 static struct trial hardest_trial(const struct side *uppers, const struct side *lowers, double least,
                                   double most)
 {
+    assert(uppers->count > 0 && (!lowers || lowers->count > 0));
     struct trial hardest = try_pair(uppers->points[0], lowers ? lowers->points[0] : NULL, least, most);
     for (size_t u = 0; u < uppers->count; u++) {
         for (size_t l = 0; l < (lowers ? lowers->count : 1); l++) {
@@ -157,7 +159,7 @@ static void hear_answers(struct hearing *hearing, const struct study *study, con
                  false);
     }
     AUTO_FREE char *right =
-        xformat("%zu of %zu answers equal the one that the host works out", side->count, side->count);
+        xformat("%zu answer%s checked against the host's, and none wrong", side->count, plural(side->count));
     hear(hearing, RULING_HOLDS, right, false);
 }
 

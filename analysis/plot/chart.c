@@ -27,7 +27,7 @@ void panel_add_reference(struct panel *panel, bool vertical, double at, const ch
         (struct reference){vertical, at, xstrdup(label ? label : "")};
 }
 
-void panel_add_remark(struct panel *panel, size_t row, double after, const char *text)
+void panel_add_remark(struct panel *panel, double row, double after, const char *text)
 {
     *PUSH(panel->remarks, panel->remark_count) = (struct remark){row, after, xstrdup(text ? text : "")};
 }

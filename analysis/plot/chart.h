@@ -47,7 +47,7 @@ struct reference {
 
 /* A few words in a row: a bar's value, or why there is no bar. */
 struct remark {
-    size_t row;
+    double row;
     double after; /* the x that they follow; NaN for the row's start */
     char *text;
 };
@@ -83,7 +83,7 @@ struct panel *chart_add_panel(struct chart *chart, const char *title);
 /* Finds the panel's series with this mark and look, or adds it. */
 struct data_series *panel_series(struct panel *panel, enum mark mark, size_t look);
 void panel_add_reference(struct panel *panel, bool vertical, double at, const char *label);
-void panel_add_remark(struct panel *panel, size_t row, double after, const char *text);
+void panel_add_remark(struct panel *panel, double row, double after, const char *text);
 void series_add(struct data_series *series, struct datum datum);
 
 bool chart_has(const struct chart *chart, enum mark mark);

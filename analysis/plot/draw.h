@@ -12,6 +12,7 @@ enum { WIDTH_NARROWEST = 40, WIDTH_PHONE = 52, WIDTH_SLIDE = 100, WIDTH_PAGE = 1
 struct canvas {
     enum picture_format format;
     size_t width; /* the height follows from the chart */
+    bool slide;   /* the picture is 16:9 instead, unless the chart needs more height than that */
 };
 
 #define GNUPLOT_ADVICE                                                                                       \

@@ -7,6 +7,7 @@
 #include "util/mem.h"
 
 enum { NARROWEST_FRAME = 28, WIDEST_NAME = 44, MOST_COLUMNS = 4, MOST_CAPTION_LINES = 3, SWATCH = 3 };
+enum { LOWEST_FRAME = 11, TALLEST_ROW = 4 };
 
 static const char *skip_characters(const char *text, size_t count)
 {
@@ -133,7 +134,7 @@ static double frame_height(const struct chart *chart, const struct page *page, b
 {
     const double rows = (double)chart->y.categories.count;
     if (rows == 0)
-        return in_terminal ? 14 : fmin(fmax(page->first.width / 3.6, 11), 21);
+        return in_terminal ? 14 : fmin(fmax(page->first.width / 3.6, LOWEST_FRAME), 21);
     if (in_terminal)
         return rows + 1;
     return chart_has(chart, MARK_CELL) ? fmin(fmax(1.5 * rows, 5), 26)
@@ -163,6 +164,17 @@ struct page page_lay_out(const struct chart *chart, size_t width, bool in_termin
     page.down = above + page.first.height + below;
     page.height += (double)rows * page.down;
     return page;
+}
+
+void page_fill(struct page *page, const struct chart *chart, double height)
+{
+    const double rows = (double)chart->y.categories.count, before = page->first.height;
+    const double panels = fmax(ceil((double)chart->panel_count / (double)page->columns), 1);
+    const double wanted = before + (height - page->height) / panels;
+    page->first.height =
+        rows > 0 ? fmax(fmin(wanted, TALLEST_ROW * rows), before) : fmax(wanted, fmin(before, LOWEST_FRAME));
+    page->down += page->first.height - before;
+    page->height = fmax(page->height + panels * (page->first.height - before), height);
 }
 
 struct box page_frame(const struct page *page, size_t panel)

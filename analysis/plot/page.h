@@ -32,6 +32,8 @@ struct page {
 #define AUTO_PAGE __attribute__((cleanup(page_free))) struct page
 
 struct page page_lay_out(const struct chart *chart, size_t width, bool in_terminal);
+/* Stretches or squeezes the frames towards a page of this height, as far as they stay readable. */
+void page_fill(struct page *page, const struct chart *chart, double height);
 struct box page_frame(const struct page *page, size_t panel);
 void page_free(struct page *page);
 

@@ -29,7 +29,8 @@ static int paint_phases(const struct stroke *stroke, struct error *error)
 {
     (void)error;
     if (stroke->setup->ok)
-        phases_stack(stroke->survey->source->view.points, &stroke->setup->rows, stroke->panel, stroke->step);
+        phases_stack(stroke->survey->source->view.points, &stroke->setup->rows, stroke->panel,
+                     (double)stroke->step);
     else
         paint_gap(stroke);
     return 0;

@@ -150,7 +150,7 @@ const struct painter lines_painter = {ALONG_LINES, NULL, NULL, paint_line, finis
 void paint_gap(const struct stroke *stroke)
 {
     const char *status = column_text(stroke->survey->source->view.status, stroke->setup->row);
-    panel_add_remark(stroke->panel, stroke->step, NAN, stroke->setup->ok ? "does not apply" : status);
+    panel_add_remark(stroke->panel, (double)stroke->step, NAN, stroke->setup->ok ? "does not apply" : status);
 }
 
 static int paint_bar(const struct stroke *stroke, struct error *error)
@@ -167,7 +167,7 @@ static int paint_bar(const struct stroke *stroke, struct error *error)
     if (!isnan(y.low))
         series_add(panel_series(stroke->panel, MARK_WHISKER, 0),
                    (struct datum){y.value, row, y.low, y.high, NAN});
-    panel_add_remark(stroke->panel, stroke->step, fmax(fmax(y.value, y.high), 0),
+    panel_add_remark(stroke->panel, row, fmax(fmax(y.value, y.high), 0),
                      label_value(quantity_of(stroke->choice->y), y.value).text);
     mark_peak(stroke, true);
     return 0;

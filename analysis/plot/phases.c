@@ -7,10 +7,10 @@
 
 const char *const phase_names[PHASE_COUNT] = {"upload", "kernel", "download"};
 
-double phases_stack(const struct frame *points, const struct rows *rows, struct panel *panel, size_t row)
+double phases_stack(const struct frame *points, const struct rows *rows, struct panel *panel, double row)
 {
     AUTO_FREE double *values = xcalloc(rows->count, sizeof *values);
-    struct datum bar = {.y = (double)row};
+    struct datum bar = {.y = row};
     for (size_t i = 0; i <= PHASE_COUNT; i++) {
         AUTO_FREE char *name = xformat("%s_median", i < PHASE_COUNT ? phase_names[i] : "time");
         for (size_t r = 0; r < rows->count; r++)

@@ -11,7 +11,7 @@ enum { PHASE_COUNT = 3 };
 extern const char *const phase_names[PHASE_COUNT];
 
 /* Stacks the medians over `rows`, which are repeats and ok, in one row of the panel. Gives the bar's end. */
-double phases_stack(const struct frame *points, const struct rows *rows, struct panel *panel, size_t row);
+double phases_stack(const struct frame *points, const struct rows *rows, struct panel *panel, double row);
 /* Gives the chart its axis and legend. */
 void phases_label(struct chart *chart);
 

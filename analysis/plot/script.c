@@ -134,11 +134,26 @@ static void add_axis(const struct pen *pen, char name, size_t stride, size_t wid
     text_add(pen->script, ")\n");
 }
 
+/* In a narrow frame, a remark after the longest bar would run off the page. */
+static void make_room_for_remarks(const struct pen *pen, const struct panel *own, struct ruler *ruler)
+{
+    const struct chart *chart = pen->chart;
+    for (const struct panel *panel = chart->panels; panel < chart->panels + chart->panel_count; panel++) {
+        for (size_t i = 0; !ruler->log && (panel == own || !chart->x.per_panel) && i < panel->remark_count;
+             i++) {
+            const struct remark *remark = &panel->remarks[i];
+            const double share = fmax(1 - (double)utf8_width(remark->text) / pen->frame.width, 0.3);
+            ruler->max = fmax(ruler->max, ruler->min + (remark->after - ruler->min) / share);
+        }
+    }
+}
+
 /* As many ticks as leave room between their labels. */
 static struct ruler fit_x(const struct pen *pen, const struct panel *panel)
 {
     for (size_t most = MOST_TICKS;; most--) {
-        const struct ruler ruler = ruler_fit(pen->chart, panel, ALONG_X, most);
+        struct ruler ruler = ruler_fit(pen->chart, panel, ALONG_X, most);
+        make_room_for_remarks(pen, panel, &ruler);
         bool fits = true;
         for (size_t i = 1; i < ruler.tick_count; i++) {
             const double a = ruler.ticks[i - 1], b = ruler.ticks[i];
@@ -234,7 +249,7 @@ static void add_annotations(const struct pen *pen, const struct panel *panel)
         AUTO_FREE char *text = text_shortened(panel->remarks[i].text, (size_t)pen->frame.width - 2);
         text_add(pen->script, "set label ");
         pen_quote(pen, text, false);
-        text_addf(pen->script, " at graph %.5f, first %zu offset 1, 0 front tc " GREY "\n",
+        text_addf(pen->script, " at graph %.5f, first %g offset 1, 0 front tc " GREY "\n",
                   fmax(ruler_share(&pen->x, panel->remarks[i].after), 0), panel->remarks[i].row);
     }
 }
@@ -244,6 +259,8 @@ void draw_script(const struct chart *chart, struct canvas canvas, struct text *s
     const bool in_terminal = canvas.format == PICTURE_TERMINAL;
     AUTO_PAGE page = page_lay_out(
         chart, (size_t)fmin(fmax((double)canvas.width, WIDTH_NARROWEST), WIDTH_WIDEST), in_terminal);
+    if (canvas.slide)
+        page_fill(&page, chart, page.width * CHARACTER_WIDTH * 9 / 16 / LINE_HEIGHT);
     struct pen pen = {
         .script = script, .chart = chart, .page = &page, .format = canvas.format, .in_terminal = in_terminal};
     add_preamble(&pen);

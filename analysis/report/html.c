@@ -75,8 +75,9 @@ int html_chart(struct text *page, const struct chart *chart, struct error *error
 {
     AUTO_TEXT narrow = {0};
     AUTO_TEXT wide = {0};
-    if (draw_picture(chart, (struct canvas){PICTURE_SVG, WIDTH_PHONE}, &narrow, error) < 0 ||
-        draw_picture(chart, (struct canvas){PICTURE_SVG, WIDTH_PAGE}, &wide, error) < 0)
+    if (draw_picture(chart, (struct canvas){.format = PICTURE_SVG, .width = WIDTH_PHONE}, &narrow, error) <
+            0 ||
+        draw_picture(chart, (struct canvas){.format = PICTURE_SVG, .width = WIDTH_PAGE}, &wide, error) < 0)
         return -1;
     text_add(page, "<picture><source media=\"(max-width: 640px)\" srcset=\"data:image/svg+xml;base64,");
     add_base64(page, &narrow);

@@ -33,7 +33,7 @@ static void add_provenance(struct table *table, const struct study *study)
     for (size_t i = 0; i < study->caveats.count; i++)
         text_add_item(&caveats, " ", study->caveats.items[i]);
     table_text(table, study->device.data);
-    table_text(table, study->device.length ? study_kind_of_data(study) : NULL);
+    table_text(table, study_kind_of_data(study));
     table_text(table, caveats.data);
     table_text(table, study->figure->source);
 }
@@ -185,7 +185,7 @@ static int save_pictures(const char *folder, const struct exhibit *exhibit, stru
     for (size_t plot = 0; plot < exhibit->study.figure->plot_count; plot++) {
         AUTO_FREE char *stem = exhibit_stem(exhibit, plot);
         for (size_t i = 0; i < COUNT_OF(endings); i++) {
-            struct canvas canvas = {.width = WIDTH_SLIDE};
+            struct canvas canvas = {.width = WIDTH_SLIDE, .slide = true};
             AUTO_TEXT picture = {0};
             if (draw_format_of(endings[i], &canvas.format, error) < 0 ||
                 draw_picture(&exhibit->charts[plot], canvas, &picture, error) < 0 ||

@@ -19,9 +19,10 @@ static int choose_canvas(const struct options *options, struct canvas *canvas, s
     const char *output = option_value(options, OPTION_OUTPUT), *width = option_value(options, OPTION_WIDTH);
     struct winsize window = {0};
     ioctl(STDOUT_FILENO, TIOCGWINSZ, &window);
-    *canvas = (struct canvas){PICTURE_TERMINAL, output          ? WIDTH_PAGE
-                                                : window.ws_col ? window.ws_col - 1U
-                                                                : TERMINAL_WIDTH};
+    *canvas = (struct canvas){.format = PICTURE_TERMINAL,
+                              .width = output          ? WIDTH_PAGE
+                                       : window.ws_col ? window.ws_col - 1U
+                                                       : TERMINAL_WIDTH};
     int64_t asked;
     if (width && (parse_integer(width, &asked, error) < 0 || asked < WIDTH_NARROWEST || asked > WIDTH_WIDEST))
         return fail(error, "--width counts characters, from %d to %d", WIDTH_NARROWEST, WIDTH_WIDEST);

@@ -217,9 +217,11 @@ static int read_bound(const struct node *group, const char *name, double *bound,
         return 0;
     if (!node_text(node, error))
         return -1;
-    return (looks_like_share(node->text) ? parse_share : parse_real)(node->text, bound, error) < 0
-               ? node_blame(node, error)
-               : 0;
+    if ((looks_like_share(node->text) ? parse_share : parse_real)(node->text, bound, error) == 0)
+        return 0;
+    return fail_at(error, node->place,
+                   "%s cannot be \"%s\"; write a number with no unit, or a share such as \"80%%\"", name,
+                   node->text);
 }
 
 /* The one member that says what is tested. */
