@@ -5,10 +5,10 @@
 planned_figures() {
     local dir=$1
     shift
-    (
-        unset GPUSWEEP_MANAGED
-        GPUSWEEP_HOST_MEMORY=1 without_gnuplot figures --local --backend cpu -o "$dir" "$@" >/dev/null 2>"$dir.log"
-    ) || contains "$(<"$dir.log")" "skipped; results in"
+    [[ $* != *managed=oversubscribe* || ${GPUSWEEP_MANAGED:-oversubscribe} == oversubscribe ]] ||
+        skip "GPUSWEEP_MANAGED forbids even planning this"
+    GPUSWEEP_HOST_MEMORY=1 without_gnuplot figures --local --backend cpu -o "$dir" "$@" >/dev/null 2>"$dir.log" ||
+        contains "$(<"$dir.log")" "skipped; results in"
     rm -r "$dir"/{figures,results.h5,journal/*}
     sed -i '1s/"backend":"cpu"/"backend":"cuda"/g' "$dir/plan.jsonl"
 }
@@ -17,6 +17,7 @@ planned_figures() {
 # seconds; or an object of `time`, perhaps `spread`, phases and other members of an end line; or a reason to skip it; or
 # `empty`, which leaves it missing. The card has 40 GiB and a peak of 1600 GB/s.
 synthesise() {
+    rm -f "$1/results.h5"
     {
         attempt_lines node1
         echo '{"event":"device","at":1001,"gpu":"Simulated A","gpu_memory":42949672960,"peak_bandwidth":1600}'
@@ -24,7 +25,7 @@ synthesise() {
             | ('"$2"') | {event: "end", at: 1002, $key} + if type == "string" then {status: "skipped", reason: .}
               else (if type == "number" then {time: .} else . end) | (.spread // 0.002) as $spread
                 | {status: "ok", verified: true, precise: true, bytes: 1000000} + . + {samples: ({kernel: .time} + .
-                    | {time, upload, kernel, download, first, init} | with_entries(select(.value))
+                    | {time, upload, kernel, download, kernel_first, init} | with_entries(select(.value))
                     | map_values([. * (1 - $spread, 1, 1, 1, 1, 1 + $spread)]))} end' "$1/plan.jsonl"
     } >"$1/journal/001.0.1.jsonl"
 }
@@ -39,7 +40,7 @@ LECTURE_CARD='
            resolved: {size: $bytes, n: ($bytes / 24 | floor)}, migrated_to_host: ([$bytes - 42949672960, 0] | max)}
     elif .experiment == "vector_add" and .type == "f32" then {bytes: (12 * .n * .launches), init: 0.1515} +
         if .init == "fused" then {time: 0.209} elif .launches == 1 then {time: 0.076}
-        elif .memory == "managed" then {time: 0.3108, first: 0.077, launch_times: [77000000, 2363000, 2363000]}
+        elif .memory == "managed" then {time: 0.3108, kernel_first: 0.077, launch_times: [77000000, 2363000, 2363000]}
         else {time: 0.2391} end
     elif .experiment == "vector_add" then {
         pageable: {time: 0.004, upload: 0.0026, kernel: 0.0001, download: 0.0012},

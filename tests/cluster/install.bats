@@ -21,8 +21,9 @@ install_and_use() { # SOURCE
     contains "$(cat ../moved/share/man/man1/gpusweep.1)" '.B \-\-retry\-failed'
     completed=$(bash -c '. ../moved/share/bash-completion/completions/gpusweep
         try() { COMP_WORDS=("$@") COMP_CWORD=$(($# - 1)) && _gpusweep && echo "${COMPREPLY[*]}"; }
-        try gpusweep sta; try gpusweep run --det; try gpusweep list vector; try gpusweep run --backend cu')
-    equal "$(xargs <<<"$completed")" "status --detach vector_add cuda"
+        try gpusweep sta; try gpusweep run --det; try gpusweep list vector; try gpusweep run --backend cu
+        try gpusweep figures two')
+    equal "$(xargs <<<"$completed")" "status --detach vector_add cuda two-streams"
 }
 
 @test "from the make dist tarball" {
