@@ -32,6 +32,11 @@ for file in "${MODULESHOME:-/usr/share/modules}/init/bash" /etc/profile.d/module
     # shellcheck source=/dev/null
     type module &>/dev/null || [[ ! -r $file ]] || . "$file"
 done
+# Failing those, the program behind it.
+for module_program in "${LMOD_CMD-}" "${MODULES_CMD-}" "$(command -v modulecmd)"; do
+    type module &>/dev/null && break
+    [[ ! -x $module_program ]] || module() { eval "$("$module_program" bash "$@")"; }
+done
 
 # require_module NAME LOADED_BEFORE: `module load` may give 0 after failing, so look at what is loaded.
 require_module() {

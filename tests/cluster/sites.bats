@@ -152,6 +152,19 @@ SCRIPT
     [[ ! -e ran ]]
 }
 
+@test "with no module function and no file that defines it, the program behind it serves" {
+    # shellcheck disable=SC2016 # scripts
+    wrap modulecmd <<<'echo "export LOADEDMODULES=$3 CUDA_MODULE=$1-$2"'
+    # shellcheck disable=SC2016
+    shell_sweep 1 'echo "$CUDA_MODULE" >seen' 'slurm = { modules = [ "cuda" ]; };'
+    unset -f module ml _module_raw
+    unset LMOD_CMD MODULES_CMD
+    gpusweep plan s.cfg -o r
+    sed -i 's/^    type module .* ! -r .file.*/    true/' r/jobs/001.sbatch
+    gpusweep submit r
+    equal "$(cat seen)" bash-load
+}
+
 @test "Lmod loads a module by its short name, and its failure is noticed" {
     if [[ ! -d $ROOT/.deps/lmod/lmod/lmod && -z ${CI-} ]]; then skip "no Lmod in .deps/lmod"; fi
     unset -f module ml _module_raw
