@@ -18,6 +18,7 @@ include mk/managed-globals.mk
 include mk/own-kernels.mk
 include mk/measuring.mk
 include mk/job-tests.mk
+include mk/health.mk
 include mk/bench.mk
 include mk/fuzz.mk
 include mk/libconfig17.mk

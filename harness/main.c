@@ -10,7 +10,7 @@
 /* clang-format off */
 #define EACH_COMMAND(X) \
     X(run) X(plan) X(submit) X(status) X(cancel) X(collect) \
-    X(show) X(plot) X(report) X(compare) X(figures) \
+    X(show) X(plot) X(report) X(compare) X(figures) X(health) \
     X(profile) X(build) X(list) X(init) X(doctor)
 /* clang-format on */
 
@@ -48,6 +48,8 @@ static const struct command *find_command(const char *name, struct error *error)
     return NULL;
 }
 
+static int usage_status = EXIT_USAGE;
+
 static int carry_out(const struct command *command, const struct options *options, struct error *error)
 {
     if (option_given(options, OPTION_HELP)) {
@@ -58,7 +60,7 @@ static int carry_out(const struct command *command, const struct options *option
     if (count < command->fewest || (command->most >= 0 && count > command->most)) {
         error_set(error, "too %s arguments; usage: gpusweep %s [OPTIONS] %s",
                   count < command->fewest ? "few" : "many", command->name, command->operands);
-        return EXIT_USAGE;
+        return usage_status;
     }
     return command->run(options, error);
 }
@@ -85,8 +87,10 @@ static int dispatch(char **arguments, struct error *error)
         print_help(command);
         return EXIT_OK;
     }
+    if (command->usage_status)
+        usage_status = command->usage_status(arguments + 1);
     struct options options = {0};
-    int status = EXIT_USAGE;
+    int status = usage_status;
     if (options_parse(arguments + 1, command->accepts, &options, error) == 0)
         status = carry_out(command, &options, error);
     options_free(&options);
@@ -104,7 +108,7 @@ int main(int argc, char **argv)
     int status = dispatch(argv + (argc > 0), &error);
     if ((fflush(stdout) != 0 || ferror(stdout)) && !error.text[0]) {
         error_set_errno(&error, "cannot write the output");
-        status = EXIT_USAGE;
+        status = status == EXIT_USAGE ? status : usage_status;
     }
     if (error.text[0])
         say("gpusweep: %s", error.text);

@@ -12,8 +12,31 @@ enum sensor {
     SENSOR_POWER,        /* W */
     SENSOR_OTHERS,       /* processes on the device besides this one */
     SENSOR_THROTTLING,   /* a bit for each enum throttle */
-    SENSOR_COUNT
+
+    /* These are slower to read, and change seldom. */
+    SENSOR_LINK_GENERATION, /* PCIe, as trained now */
+    SENSOR_LINK_WIDTH,
+    SENSOR_LINK_GENERATION_MAX, /* of this card in this machine */
+    SENSOR_LINK_WIDTH_MAX,
+    SENSOR_ECC_CORRECTED, /* since the driver was loaded */
+    SENSOR_ECC_UNCORRECTED,
+    SENSOR_REPAIRED,       /* pages retired, or on newer cards rows remapped, ever */
+    SENSOR_REPAIR_PENDING, /* 1 if one waits for a reset */
+    SENSOR_REPAIR_FAILED,  /* 1 if a row could not be remapped */
+    SENSOR_COUNT,
+    SENSOR_FIRST_SLOW = SENSOR_LINK_GENERATION
 };
+
+/* A GPU, seen without making a context on it. */
+struct sighting {
+    struct device device; /* its name, UUID and bus id */
+    int minor;            /* the N of /dev/nvidiaN */
+    int processes;        /* -1 if NVML cannot tell, and then the rest is unknown too */
+    int64_t pid;          /* of one of them */
+    int64_t memory_used;
+};
+
+enum { MOST_GPUS = 64 };
 
 enum throttle { THROTTLE_POWER, THROTTLE_THERMAL, THROTTLE_HARDWARE, THROTTLE_SYNC_BOOST, THROTTLE_COUNT };
 
@@ -27,6 +50,9 @@ struct instruments {
 
     /* GFLOP/s of the ordinary cores, in theory; NaN if it is not known. */
     double (*peak_gflops)(const struct device *device, enum type type);
+
+    /* Gives how many GPUs this process can see. */
+    int (*sight_gpus)(struct sighting gpus[MOST_GPUS], struct error *error);
 
     int (*open_sensors)(const struct device *device, struct error *error);
     int (*read_sensor)(enum sensor sensor, double *value, struct error *error);

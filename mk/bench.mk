@@ -5,7 +5,8 @@
 # One at a time, and on past a miss.
 bench:
 	@$(MAKE) $(AGAIN) -s all test-programs
-	@$(MAKE) --no-print-directory -j1 -k -s $(if $(NVCC),bench-gpu bench-known bench-timing bench-sweeps bench-repeatability) bench-cpu
+	@$(MAKE) --no-print-directory -j1 -k -s $(if $(NVCC),bench-gpu bench-known bench-timing bench-sweeps bench-repeatability bench-health) \
+		bench-cpu bench-fleet
 
 test-programs: $(if $(SANITIZE),,$(BUILD)/test/runner-bench-cpu)
 $(BUILD)/test/runner-bench-cpu: $(RUNNER) $(CPU_BACKEND) $(CPU_EXPERIMENTS) \

@@ -33,13 +33,18 @@ $(BUILD)/share/gpusweep/%: jobs/%
 	cp $< $@
 
 # The configs that commands read, where `make install` puts them too.
-data: $(addprefix $(BUILD)/share/gpusweep/,$(wildcard configs/*/*.cfg))
+data: $(addprefix $(BUILD)/share/gpusweep/,$(wildcard configs/*/*))
 $(BUILD)/share/gpusweep/configs/%: configs/%
 	@mkdir -p $(@D)
 	cp $< $@
 
 data: $(BUILD)/share/gpusweep/report.css $(BUILD)/share/gpusweep/report.js
 $(BUILD)/share/gpusweep/report.%: analysis/report/report.%
+	@mkdir -p $(@D)
+	cp $< $@
+
+data: $(BUILD)/share/gpusweep/health.css
+$(BUILD)/share/gpusweep/health.css: analysis/health/health.css
 	@mkdir -p $(@D)
 	cp $< $@
 

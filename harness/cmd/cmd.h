@@ -15,6 +15,8 @@ struct command {
     option_set accepts;
     /* Gives the exit status. Whatever it leaves in `error` is printed. */
     int (*run)(const struct options *options, struct error *error);
+    /* Optional: the exit status, in place of EXIT_USAGE, for a command line or an output that is at fault. */
+    int (*usage_status)(char *const *arguments);
 };
 
 #endif

@@ -22,7 +22,14 @@ static int stop(const struct launch *launch, struct error *error)
     return slurm_ask("scancel", launch_cluster(launch), &which, &answer, error);
 }
 
-/* Latest first, since cancelling a job releases those that follow it. A full disk must not stop a cancel. */
+/* A full disk must not stop a cancel. */
+int launch_cancel(const struct run *run, struct launch *launch, const char *why, struct error *error)
+{
+    const int marked = launch_retire(run, launch, why, error);
+    return marked | stop(launch, error);
+}
+
+/* Latest first, since cancelling a job releases those that follow it. */
 int run_cancel(struct run *run, bool only_processes, struct error *error)
 {
     int status = 0;
@@ -30,8 +37,7 @@ int run_cancel(struct run *run, bool only_processes, struct error *error)
         struct launch *launch = &run->launches[i];
         if (!launch_live_tasks(launch) || (only_processes && launch_is_slurm(launch)))
             continue;
-        status |= launch_retire(run, launch, "cancelled", error);
-        status |= stop(launch, error);
+        status |= launch_cancel(run, launch, "cancelled", error);
     }
     return status;
 }

@@ -54,15 +54,26 @@ static int read_nodes(struct cluster *cluster, const json_t *settings, struct er
     return 0;
 }
 
-/* 1 if SLURM answered, 0 if there is none. */
-static int ask_controller(struct cluster *cluster, const json_t *settings, struct error *error)
+bool cluster_is_absent(const char *failure, struct error *why)
 {
     AUTO_FREE char *sbatch = path_of_program("sbatch");
     const char *file = getenv("SLURM_CONF");
     if (!sbatch)
-        return error_set(error, "sbatch is not on PATH"), 0;
-    if (file && *file && !fs_exists(file))
-        return error_set(error, "SLURM_CONF names %s, which does not exist", file), 0;
+        error_set(why, "sbatch is not on PATH");
+    else if (file && *file && !fs_exists(file))
+        error_set(why, "SLURM_CONF names %s, which does not exist", file);
+    else if (strstr(failure, "Could not establish a configuration source"))
+        error_set(why, "SLURM is installed but not configured");
+    else
+        return false;
+    return true;
+}
+
+/* 1 if SLURM answered, 0 if there is none. */
+static int ask_controller(struct cluster *cluster, const json_t *settings, struct error *error)
+{
+    if (cluster_is_absent("", error))
+        return 0;
     AUTO_CAPTURED answer = {0};
     if (slurm_ask("scontrol show config", slurm_cluster_of(settings), NULL, &answer, error) == 0) {
         cluster->largest_array = SIZE_MAX;
@@ -70,8 +81,8 @@ static int ask_controller(struct cluster *cluster, const json_t *settings, struc
         read_array_limit(text_get(&answer.output), "max_array_tasks", &cluster->largest_array);
         if (read_nodes(cluster, settings, error) == 0)
             return 1;
-    } else if (strstr(error->text, "Could not establish a configuration source")) {
-        return error_set(error, "SLURM is installed but not configured"), 0;
+    } else if (cluster_is_absent(error->text, error)) {
+        return 0;
     }
     return fail_within(error, "SLURM is configured here but does not answer (to run on this machine "
                               "all the same, give --local): ");
@@ -125,9 +136,14 @@ bool cluster_offers(const struct cluster_node *node, const json_t *settings)
 
 bool cluster_node_usable(const struct cluster_node *node)
 {
+    return cluster_state_usable(node->state);
+}
+
+bool cluster_state_usable(const char *state)
+{
     static const char *const broken[] = {"down", "drain", "fail", "inval", "unknown", "future"};
     for (size_t i = 0; i < COUNT_OF(broken); i++)
-        if (starts_with(node->state, broken[i]))
+        if (starts_with(state, broken[i]))
             return false;
     return true;
 }

@@ -30,6 +30,9 @@ struct cluster {
  * that is configured and silent is an error. With `must_submit`, so is PLACE_SLURM without SLURM. */
 int cluster_find(enum place wish, const json_t *settings, bool must_submit, struct cluster *cluster,
                  struct error *error);
+/* Whether this machine has no SLURM, and if so how it shows. `failure` is what a SLURM command said, or "".
+ */
+bool cluster_is_absent(const char *failure, struct error *why);
 void cluster_free(struct cluster *cluster);
 
 /* Refuses what SLURM would accept and never run. `nodes` are those that points are pinned to. */
@@ -38,6 +41,7 @@ int cluster_check(const struct cluster *cluster, const json_t *settings, const s
 /* Whether a job with these settings could be given the node, by its partition. */
 bool cluster_offers(const struct cluster_node *node, const json_t *settings);
 bool cluster_node_usable(const struct cluster_node *node);
+bool cluster_state_usable(const char *state);
 /* NULL if no partition of the settings has it. */
 const struct cluster_node *cluster_node_named(const struct cluster *cluster, const json_t *settings,
                                               const char *name);

@@ -74,7 +74,8 @@ static int64_t hunger_threshold(const struct plan *plan, const size_t *rows, siz
 /* Repeats run round by round, each in its own shuffled order, so that drift does not favour a point. Points
  * that share a build step stay together instead, so that it runs once. Without repeats, points that can share
  * host arrays go from the largest down, so that those are pinned and filled once. */
-static struct item *sorted_items(const struct plan *plan, const size_t *rows, size_t count, bool by_memory)
+static struct item *sorted_items(const struct plan *plan, const size_t *rows, size_t count,
+                                 const struct pack_limits *limits)
 {
     bool repeated = false;
     for (size_t row = 0; row < plan->count; row++)
@@ -95,7 +96,7 @@ static struct item *sorted_items(const struct plan *plan, const size_t *rows, si
         items[i] = (struct item){
             .row = rows[i],
             .keys = {[KEY_NODE] = (uint32_t)(row->node + 1),
-                     [KEY_APPETITE] = by_memory ? appetite : APPETITE_MODEST,
+                     [KEY_APPETITE] = limits->by_memory ? appetite : APPETITE_MODEST,
                      [KEY_ROUND] = row->build ? 0 : (uint32_t)row->repeat,
                      [KEY_SWEEP] = (uint32_t)row->sweep,
                      [KEY_BUILD] = (uint32_t)build,
@@ -103,6 +104,8 @@ static struct item *sorted_items(const struct plan *plan, const size_t *rows, si
                      [KEY_ORDER] = repeated ? (uint32_t)hash_number(HASH_START, row->key) : 0,
                      [KEY_REUSE] = (uint32_t)row->reuse,
                      [KEY_SIZE] = row->reuse ? UINT32_MAX - (uint32_t)(row->host_bytes / MIB) : 0}};
+        if (limits->as_planned)
+            items[i] = (struct item){.row = rows[i], .keys = {[KEY_NODE] = items[i].keys[KEY_NODE]}};
     }
     qsort(items, count, sizeof *items, compare_items);
     return items;
@@ -160,7 +163,7 @@ struct packing pack(const struct plan *plan, const size_t *rows, size_t count,
                     const struct pack_limits *limits)
 {
     struct packing packing = {0};
-    AUTO_FREE struct item *items = sorted_items(plan, rows, count, limits->by_memory);
+    AUTO_FREE struct item *items = sorted_items(plan, rows, count, limits);
     for (const struct item *first = items, *next; first < items + count; first = next) {
         next = end_of_run(first, items + count, KEY_ROUND);
         struct pack_group *group = PUSH(packing.groups, packing.count);

@@ -11,6 +11,7 @@ struct pack_limits {
     bool by_memory;    /* keep points apart whose jobs should ask for very different memory */
     size_t most_tasks; /* a group; 0 for any number. Beyond it, tasks are merged, or else left out */
     bool may_merge;
+    bool as_planned; /* a node's points keep the order of their rows */
 };
 
 /* Tasks that can share a script. */

@@ -42,6 +42,21 @@ static bool same_place(const struct dispatch *dispatch, const struct batch *batc
     return same(get_text(batch->about, "place", ""), place_name(dispatch->cluster->place));
 }
 
+/* What a plan of visits says of one node's job; NULL in any other plan. */
+static json_t *job_of_node(const struct dispatch *dispatch, const char *node)
+{
+    return json_object_get(json_object_get(json_object_get(dispatch->run->plan->header, "fleet"), "nodes"),
+                           node);
+}
+
+/* A new reference. */
+static json_t *settings_for(const struct dispatch *dispatch, const char *node)
+{
+    json_t *settings = json_copy(dispatch->settings);
+    json_object_update(settings, json_object_get(job_of_node(dispatch, node), "slurm"));
+    return settings;
+}
+
 static bool same_limits(const struct dispatch *dispatch, const struct batch *batch)
 {
     static const char *const keys[] = {"time", "mem", "gpu_memory", "partition", "options"};
@@ -130,9 +145,10 @@ static int retire_stale_batches(struct dispatch *dispatch, struct error *error)
     struct run *run = dispatch->run;
     for (size_t i = 0; i < run->launch_count; i++) {
         struct launch *launch = &run->launches[i];
+        json_auto_t *settings = settings_for(dispatch, get_text(launch->batch.about, "node", ""));
         const bool fits = same_place(dispatch, &launch->batch) &&
                           same_policy(&dispatch->policy, &launch->batch.policy) &&
-                          json_equal(dispatch->settings, json_object_get(launch->batch.about, "slurm"));
+                          json_equal(settings, json_object_get(launch->batch.about, "slurm"));
         const bool lost =
             launch->ours && launch->over && launch->claim && !launch->launched && !launch->cancelled;
         if ((lost || (launch_is_waiting(launch) && !fits)) &&
@@ -165,7 +181,7 @@ static size_t *choose_rows(struct dispatch *dispatch, size_t *count)
         for (size_t task = 0; launch->current && task < launch->batch.task_count; task++)
             for (size_t j = 0; j < launch->batch.tasks[task].count; j++)
                 held[launch->batch.tasks[task].rows[j]] |=
-                    launch->tasks[task].live || launch_is_waiting(launch);
+                    launch->tasks[task].live || launch_is_waiting(launch) || dispatch->once;
     }
     AUTO_FREE bool *out = xcalloc(run->plan->nodes.count + 1, sizeof *out);
     for (size_t i = 0; i < run->plan->nodes.count; i++)
@@ -221,20 +237,20 @@ static bool automatic_memory(const json_t *settings)
 }
 
 /* No more than a node has: SLURM would refuse the job, where the runner skips just the points too large. */
-static int64_t memory_to_ask(const struct dispatch *dispatch, const struct pack_group *group,
-                             const char *pinned)
+static int64_t memory_to_ask(const struct dispatch *dispatch, const json_t *settings,
+                             const struct pack_group *group, const char *pinned)
 {
-    if (!automatic_memory(dispatch->settings) || !group->host_bytes)
-        return get_integer(dispatch->settings, "mem", 0);
+    if (!automatic_memory(settings) || !group->host_bytes)
+        return get_integer(settings, "mem", 0);
     int64_t most = 0, bytes = group->host_bytes < INT64_MAX / 2 ? group->host_bytes : INT64_MAX / 2;
     if (dispatch->policy.host_memory && bytes > dispatch->policy.host_memory)
         bytes = dispatch->policy.host_memory;
     bytes += bytes / 8 + MEMORY_OVERHEAD;
-    const bool needs_gpu = starts_with(get_text(dispatch->settings, "gres", ""), "gpu");
+    const bool needs_gpu = starts_with(get_text(settings, "gres", ""), "gpu");
     for (size_t i = 0; i < dispatch->cluster->node_count; i++) {
         const struct cluster_node *node = &dispatch->cluster->nodes[i];
-        if (node->memory > most && cluster_offers(node, dispatch->settings) &&
-            (!*pinned || same(pinned, node->name)) && (!needs_gpu || strstr(node->gres, "gpu")))
+        if (node->memory > most && cluster_offers(node, settings) && (!*pinned || same(pinned, node->name)) &&
+            (!needs_gpu || strstr(node->gres, "gpu")))
             most = node->memory;
     }
     return most && bytes > most ? most : bytes;
@@ -281,13 +297,11 @@ static json_t *deaths_so_far(const struct run *run)
 static json_t *common_facts(const struct dispatch *dispatch)
 {
     const struct plan *plan = dispatch->run->plan;
-    json_t *about = json_pack("{ss sO so}", "plan", plan_token(plan), "slurm", dispatch->settings, "deaths",
-                              deaths_so_far(dispatch->run));
+    json_t *about = json_pack("{ss so}", "plan", plan_token(plan), "deaths", deaths_so_far(dispatch->run));
     set_text(about, "dir", plan->dir);
     set_text(about, "runner", get_text(plan->header, "runner", ""));
     set_text(about, "place", place_name(dispatch->cluster->place));
     set_flag(about, "place_asked", dispatch->cluster->asked);
-    set_integer(about, "time_limit", get_integer(dispatch->settings, "time", 0));
     set_integer(about, "max_parallel", parallel_limit(dispatch));
     return about;
 }
@@ -350,14 +364,21 @@ int dispatch_prepare(struct dispatch *dispatch, struct error *error)
                                        .by_memory = queued && automatic_memory(dispatch->settings),
                                        .most_tasks = dispatch->most_tasks,
                                        .may_merge = get_flag(dispatch->settings, "requeue") && !cap};
-    AUTO_PACKING packing = pack(plan, rows, count, &limits);
+    const struct pack_limits a_job_a_node = {.as_planned = true};
+    AUTO_PACKING packing =
+        pack(plan, rows, count, json_object_get(plan->header, "fleet") ? &a_job_a_node : &limits);
     json_auto_t *about = common_facts(dispatch);
     AUTO_FREE char *avoided = nodes_to_avoid(dispatch);
     for (const struct pack_group *group = packing.groups; group < packing.groups + packing.count; group++) {
         const char *node = group->node < 0 ? "" : plan->nodes.items[group->node];
+        json_auto_t *settings = settings_for(dispatch, node);
+        json_object_set(about, "slurm", settings);
+        set_integer(about, "time_limit", get_integer(settings, "time", 0));
+        if (job_of_node(dispatch, node))
+            set_integer(about, "gpus", get_integer(job_of_node(dispatch, node), "gpus", 0));
         set_text(about, "node", node);
         set_text(about, "exclude", *node ? "" : avoided);
-        set_integer(about, "memory", memory_to_ask(dispatch, group, node));
+        set_integer(about, "memory", memory_to_ask(dispatch, settings, group, node));
         for (size_t task = 0; task < group->task_count; task++)
             count -= group->tasks[task].count;
         for (size_t first = 0, taken; first < group->task_count; first += taken) {

@@ -6,7 +6,12 @@
 
 #include "util/mem.h"
 
-enum { PATIENCE = 150 };
+static double patience = 150;
+
+void slurm_set_patience(double seconds)
+{
+    patience = seconds;
+}
 
 static const char *value_after(const char *option, const char *name)
 {
@@ -80,7 +85,7 @@ static int call(const struct words *argv, const char *folder, const json_t *sett
     AUTO_WORDS removed = {0};
     list_meddling_variables(settings, &removed);
     const struct spawn spawn = {.argv = argv->items, .environment = removed.items, .folder = folder};
-    if (process_capture(spawn, PATIENCE, answer, error) < 0)
+    if (process_capture(spawn, patience, answer, error) < 0)
         return -1;
     if (answer->status == 0)
         return 0;

@@ -15,6 +15,9 @@ const char *slurm_cluster_of(const json_t *settings);
 int slurm_ask(const char *command, const char *cluster, const struct words *extra, struct captured *answer,
               struct error *error);
 
+/* How long any later command may take. */
+void slurm_set_patience(double seconds);
+
 enum submission {
     SUBMITTED,
     SUBMISSION_REFUSED,

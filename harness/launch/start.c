@@ -205,6 +205,11 @@ static int start_waiting(struct dispatch *dispatch, struct error *error)
         const enum submission outcome = submit(run, launch, &why);
         if (outcome == SUBMITTED)
             continue;
+        if (outcome != SUBMISSION_OVER_LIMIT && dispatch->once) {
+            if (launch_retire(run, launch, why.text, error) < 0)
+                return -1;
+            continue;
+        }
         if (outcome != SUBMISSION_OVER_LIMIT)
             return fail(error, "%s", why.text);
         dispatch->deferred = true;

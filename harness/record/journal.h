@@ -24,6 +24,13 @@ enum status status_parse(const char *name);
 enum { JOURNAL_DEATHS_ALLOWED = 2 };
 #define REASON_KILLS_JOB "its whole job died twice while it ran; it may use more memory than the job has"
 
+/* Words in a reason that put the blame elsewhere than on the card. */
+#define REASON_OUR_BUILD "this runner was built"
+#define REASON_HELD "another process may hold it"
+#define REASON_ONE_GPU "needs another GPU"
+/* Why a visit to one GPU ended at a point that timed out. */
+#define REASON_HUNG "an earlier point hung"
+
 struct journal;
 
 /* Takes the next free journal/BATCH.TASK.ATTEMPT.jsonl. */

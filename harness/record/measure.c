@@ -7,10 +7,12 @@ struct measure measure_from_json(const json_t *object)
     return (struct measure){
         .precision = get_real(object, "precision", 0.01),
         .max_time = get_real(object, "max_time", 2),
+        .min_time = get_real(object, "min_time", 0),
         .timeout = get_real(object, "timeout", 0),
         .samples = get_integer(object, "samples", 0),
         .warmup = get_integer(object, "warmup", 1),
         .cold_cache = same(get_text(object, "cache", "warm"), "cold"),
+        .all_sensors = same(get_text(object, "sensors", "usual"), "all"),
         .trace = !same(get_text(object, "trace", "on"), "off"),
     };
 }
@@ -24,6 +26,10 @@ json_t *measure_to_json(const struct measure *measure)
     /* A point's key hashes this object, so a setting added later appears only when it is changed. */
     if (!measure->trace)
         set_text(object, "trace", "off");
+    if (measure->min_time > 0)
+        set_real(object, "min_time", measure->min_time);
+    if (measure->all_sensors)
+        set_text(object, "sensors", "all");
     return object;
 }
 
@@ -31,7 +37,9 @@ bool measure_enough(const struct measure *measure, const struct samples *samples
 {
     if (measure->samples > 0)
         return samples->count >= (size_t)measure->samples;
-    return samples->count >= STATS_FEWEST &&
-           (spent >= measure->max_time || samples->count >= MEASURE_MOST_SAMPLES ||
+    if (samples->count >= MEASURE_MOST_SAMPLES)
+        return true;
+    return samples->count >= STATS_FEWEST && spent >= measure->min_time &&
+           (spent >= measure->max_time ||
             stats_may_stop(samples->series[SERIES_TIME], samples->count, measure->precision));
 }

@@ -13,11 +13,13 @@ enum { MEASURE_MOST_SAMPLES = 100000 };
 struct measure {
     double precision; /* a share of the median */
     double max_time;  /* seconds of sampling */
+    double min_time;  /* likewise; it beats the precision and max_time */
     double timeout;   /* seconds for the whole point; 0 leaves it to the job's time limit */
     int64_t samples;  /* 0 unless fixed */
     int64_t warmup;
     bool cold_cache;
-    bool trace; /* keep the launches, the timeline and the paging */
+    bool all_sensors; /* also the link's state and the memory's error counts */
+    bool trace;       /* keep the launches, the timeline and the paging */
 };
 
 /* Members that are absent take their defaults. */

@@ -9,6 +9,9 @@
 #include "util/json.h"
 #include "util/map.h"
 
+/* The `gpu_index` of a point that may have any of its job's GPUs. */
+enum { ANY_GPU = -1 };
+
 /* What scheduling needs to know of a point. */
 struct plan_row {
     uint64_t key;   /* what a result must match to be reused */

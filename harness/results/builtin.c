@@ -86,6 +86,15 @@ GETTER(share_of_peak)
     return value_real(value_number(rate(record, column)) / get_real(record->facts, peak, NAN));
 }
 
+/* A lane's GB/s one way, after line coding. Generations after the third double it. */
+GETTER(link_peak)
+{
+    (void)column;
+    const double generation = get_real(record->end, "link_generation", NAN);
+    const double lane = generation < 3 ? generation / 4 : exp2(generation - 3) * 128 / 130;
+    return lane > 0 ? value_real(lane * get_real(record->end, "link_width", NAN)) : NO_VALUE;
+}
+
 GETTER(later_launches)
 {
     (void)column;
@@ -183,6 +192,18 @@ const struct builtin builtins[] = {
     {FACT("migrated_to_device", UNITS_BYTES, VALUE_INTEGER)},
     {FACT("migrated_to_host", UNITS_BYTES, VALUE_INTEGER)},
     {FACT("unmeasured", "", VALUE_TEXT)},
+
+    {"gpu_index", "", VALUE_INTEGER, .get = from_plan, .member = "gpu_index"},
+    {FACT("link_generation", "", VALUE_INTEGER)},
+    {FACT("link_width", "", VALUE_INTEGER)},
+    {FACT("link_generation_max", "", VALUE_INTEGER)},
+    {FACT("link_width_max", "", VALUE_INTEGER)},
+    {"link_bandwidth", "GB/s", VALUE_REAL, .get = link_peak, .member = NULL},
+    {FACT("ecc_corrected", "", VALUE_INTEGER)},
+    {FACT("ecc_uncorrected", "", VALUE_INTEGER)},
+    {FACT("memory_repairs", "", VALUE_INTEGER)},
+    {FACT("repair_pending", "", VALUE_INTEGER)},
+    {FACT("repair_failed", "", VALUE_INTEGER)},
 };
 
 const size_t builtin_count = COUNT_OF(builtins);

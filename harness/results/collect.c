@@ -7,6 +7,7 @@
 #include "results/jobs.h"
 #include "results/points.h"
 #include "results/reader.h"
+#include "results/roll.h"
 #include "util/fs.h"
 #include "util/hash.h"
 #include "util/mem.h"
@@ -34,6 +35,8 @@ static struct label fingerprint(const struct plan *plan)
     uint64_t hash = hash_json(hash_text(HASH_START, GPUSWEEP_VERSION), plan->header);
     hash = hash_listing(hash, plan->dir, "journal", ".jsonl");
     hash = hash_listing(hash, plan->dir, "jobs", ".json");
+    if (json_object_get(plan->header, "fleet"))
+        hash = hash_listing(hash, plan->dir, ".", ROLL_FILE);
     return label_hash(hash_listing(hash, plan->dir, "jobs", ".cancelled"));
 }
 
@@ -81,14 +84,18 @@ static int write_results(const struct plan *plan, struct ledger *ledger, const c
     const struct label taken = fingerprint(plan);
     if (ledger_refresh(ledger, error) < 0)
         return -1;
+    AUTO_FRAME fleet = {0};
+    AUTO_FREE char *health = NULL;
+    if (json_object_get(plan->header, "fleet") && roll_gather(plan->dir, &fleet, &health, error) < 0)
+        return -1;
     const struct file_about about = {get_text(plan->header, "name", ""), get_text(plan->header, "config", ""),
-                                     taken.text};
+                                     taken.text, health};
     struct writer *writer = writer_create(path, &about, error);
     AUTO_FRAME points = {0};
     AUTO_FRAME jobs = {0};
     jobs_gather(ledger, &jobs);
     bool failed = !writer || points_gather(plan, ledger, writer, &points, error) < 0 ||
-                  writer_finish(writer, &points, &jobs, error) < 0;
+                  writer_finish(writer, &points, &jobs, &fleet, error) < 0;
     writer_destroy(writer);
     return failed ? -1 : 0;
 }

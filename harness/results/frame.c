@@ -89,10 +89,27 @@ void frame_set(struct frame *frame, struct column *column, size_t row, struct va
     column->cells[row] = cell_of(frame, value, column->spec.type);
 }
 
+void frame_adopt(struct frame *frame, struct column *column, union cell *cells)
+{
+    const enum value_type type = column->spec.type;
+    bool any = false;
+    for (size_t row = 0; row < frame->rows; row++) {
+        if (type == VALUE_TEXT)
+            cells[row].text = intern(frame, cells[row].text);
+        else if (type == VALUE_REAL && isinf(cells[row].real))
+            cells[row].real = NAN;
+        any = any || cell_value(cells[row], type).type != VALUE_NONE;
+    }
+    column->cells = any ? cells : NULL;
+    if (!any)
+        free(cells);
+}
+
 struct column *frame_find(const struct frame *frame, const char *name)
 {
     for (size_t i = 0; i < frame->column_count; i++)
-        if (same(frame->columns[i]->name, name))
+        if (frame->columns[i]->name && *frame->columns[i]->name == *name &&
+            same(frame->columns[i]->name, name))
             return frame->columns[i];
     return NULL;
 }
@@ -102,7 +119,7 @@ static struct column *find_by_spec(const struct frame *frame, const char *name, 
     for (size_t i = 0; i < frame->column_count; i++) {
         const struct column_spec *spec = &frame->columns[i]->spec;
         bool both_users = spec->origin <= ORIGIN_CAPTURE && origin <= ORIGIN_CAPTURE;
-        if ((both_users || spec->origin == origin) && same(spec->name, name))
+        if ((both_users || spec->origin == origin) && *spec->name == *name && same(spec->name, name))
             return frame->columns[i];
     }
     return NULL;

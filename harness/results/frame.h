@@ -48,6 +48,9 @@ struct column *frame_find(const struct frame *frame, const char *name);
 struct column *frame_builtin(const struct frame *frame, const char *name);
 /* Widens the column if it cannot hold the value unchanged. Text is copied. */
 void frame_set(struct frame *frame, struct column *column, size_t row, struct value value);
+/* Gives a column that is still empty, and of its spec's type, a cell for each row. Takes the array; text is
+ * copied. */
+void frame_adopt(struct frame *frame, struct column *column, union cell *cells);
 /* Copies every row of `part` to the rows from `first` on, adding columns as needed. */
 void frame_copy(struct frame *frame, size_t first, const struct frame *part);
 void frame_free(struct frame *frame);

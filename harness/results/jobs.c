@@ -32,6 +32,7 @@ static const struct {
     {"modules", "", VALUE_TEXT},
     {"runner", "", VALUE_TEXT},
     {"journal", "", VALUE_TEXT},
+    {"gpu_index", "", VALUE_INTEGER},
 };
 
 /* Its facts, and the rest under their columns' names. A new reference. */

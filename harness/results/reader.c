@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 
 #include "record/format.h"
@@ -88,19 +89,46 @@ static hssize_t length_of(hid_t dataset)
     return H5Sget_simple_extent_ndims(space) == 1 ? H5Sget_simple_extent_npoints(space) : -1;
 }
 
+/* A column's strings lie side by side, since a million mallocs would take most of the time of reading. */
+struct heap {
+    char **blocks;
+    size_t count, used, size; /* the last two, of the last block */
+};
+
+static void *heap_take(size_t size, void *context)
+{
+    struct heap *heap = context;
+    if (size > heap->size - heap->used) {
+        heap->size = MAX(size, MIB);
+        heap->used = 0;
+        *PUSH(heap->blocks, heap->count) = xrealloc(NULL, heap->size);
+    }
+    heap->used += size;
+    return heap->blocks[heap->count - 1] + heap->used - size;
+}
+
+static void heap_leave(void *string, void *context)
+{
+    (void)string, (void)context;
+}
+
 static int read_cells(hid_t dataset, struct frame *frame, struct column *column)
 {
     const enum value_type type = type_of(dataset);
+    struct heap heap = {0};
     AUTO_HID held = h5_type(type);
-    AUTO_FREE union cell *cells = xcalloc(frame->rows, sizeof *cells);
-    if (H5Dread(dataset, held, H5S_ALL, H5S_ALL, H5P_DEFAULT, cells) < 0)
-        return -1;
-    for (size_t row = 0; row < frame->rows; row++) {
-        frame_set(frame, column, row, cell_value(cells[row], type));
-        if (type == VALUE_TEXT)
-            free((void *)cells[row].text);
-    }
-    return 0;
+    AUTO_HID transfer = H5Pcreate(H5P_DATASET_XFER);
+    H5Pset_vlen_mem_manager(transfer, heap_take, &heap, heap_leave, NULL);
+    union cell *cells = xcalloc(frame->rows, sizeof *cells);
+    const bool read = H5Dread(dataset, held, H5S_ALL, H5S_ALL, transfer, cells) >= 0;
+    if (read && !column->cells && type == column->spec.type)
+        frame_adopt(frame, column, cells);
+    else
+        free(cells);
+    for (size_t i = 0; i < heap.count; i++)
+        free(heap.blocks[i]);
+    free(heap.blocks);
+    return read ? 0 : -1;
 }
 
 static int read_column(hid_t group, const char *name, hsize_t most_rows, struct frame *frame)
@@ -166,11 +194,12 @@ static struct results *read_tables(const char *path, struct error *error)
         .config = h5_read_text(file, "config"),
         .created = h5_read_text(file, "created"),
         .version = h5_read_text(file, "gpusweep_version"),
+        .health = h5_read_text(file, "health"),
         .file = file,
     };
     if (read_frame(file, "points", &results->points) == 0 && read_frame(file, "jobs", &results->jobs) == 0 &&
-        !h5_failed() && frame_builtin(&results->points, "experiment") &&
-        frame_builtin(&results->points, "status"))
+        (!*results->health || read_frame(file, "fleet", &results->fleet) == 0) && !h5_failed() &&
+        frame_builtin(&results->points, "experiment") && frame_builtin(&results->points, "status"))
         return results;
     damaged(path, h5_cause(), error);
     results_close(results);
@@ -242,6 +271,8 @@ void results_close(struct results *results)
     h5_release(&results->file);
     frame_free(&results->points);
     frame_free(&results->jobs);
+    frame_free(&results->fleet);
+    free(results->health);
     free(results->path);
     free(results->name);
     free(results->config);

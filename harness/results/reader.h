@@ -9,7 +9,9 @@ struct results {
     char *path;
     char *name, *config, *created, *version;
     struct frame points, jobs;
-    int64_t file; /* held open, so that it stays whole even if it is replaced */
+    char *health;       /* the rules of `gpusweep health`, as JSON; "" for any other run ... */
+    struct frame fleet; /* ... and then this is empty */
+    int64_t file;       /* held open, so that it stays whole even if it is replaced */
 };
 
 /* Says so if the file is not ours, is damaged, or has a newer format. */

@@ -23,9 +23,9 @@ enum { DRAFT_DIGITS = 8, ABANDONED_SECONDS = 3600 };
  */
 enum storage { STORAGE_PLAIN, STORAGE_GROWING, STORAGE_CHECKED };
 
-enum group { GROUP_POINTS, GROUP_JOBS, GROUP_COUNT };
-static const char *const group_names[GROUP_COUNT] = {"points", "jobs"};
-static const char *const scale_names[GROUP_COUNT] = {"point", "attempt"};
+enum group { GROUP_POINTS, GROUP_JOBS, GROUP_FLEET, GROUP_COUNT };
+static const char *const group_names[GROUP_COUNT] = {"points", "jobs", "fleet"};
+static const char *const scale_names[GROUP_COUNT] = {"point", "attempt", "member"};
 
 /* A streamed table's datasets are its columns and, after them, its dimension scale. */
 struct stream {
@@ -70,7 +70,7 @@ static int create_file(struct writer *writer, const struct file_about *about)
     AUTO_HID file_creation = ordered_creation(H5P_FILE_CREATE);
     AUTO_HID group_creation = ordered_creation(H5P_GROUP_CREATE);
     const hid_t file = writer->file = H5Fcreate(writer->draft, H5F_ACC_EXCL, file_creation, access);
-    for (int g = 0; g < GROUP_COUNT; g++) {
+    for (int g = 0; g < (about->health ? GROUP_COUNT : GROUP_FLEET); g++) {
         writer->groups[g] = H5Gcreate2(file, group_names[g], H5P_DEFAULT, group_creation, H5P_DEFAULT);
         if (writer->groups[g] < 0)
             return -1;
@@ -87,7 +87,8 @@ static int create_file(struct writer *writer, const struct file_about *about)
                   write_text(file, "name", about->name) < 0 ||
                   write_text(file, "config", about->config) < 0 ||
                   write_text(file, "created", label_date(clock_wall()).text) < 0 ||
-                  write_text(file, "fingerprint", about->fingerprint) < 0;
+                  write_text(file, "fingerprint", about->fingerprint) < 0 ||
+                  (about->health && write_text(file, "health", about->health) < 0);
     return failed ? -1 : 0;
 }
 
@@ -286,12 +287,13 @@ static int close_file(struct writer *writer)
 }
 
 int writer_finish(struct writer *writer, const struct frame *points, const struct frame *jobs,
-                  struct error *error)
+                  const struct frame *fleet, struct error *error)
 {
     for (int s = 0; s < STREAMED_COUNT; s++)
         if (finish_stream(&writer->streams[s], &streamed[s]) < 0)
             return cannot_write(writer, error);
     if (write_frame(writer, GROUP_POINTS, points) < 0 || write_frame(writer, GROUP_JOBS, jobs) < 0 ||
+        (writer->groups[GROUP_FLEET] >= 0 && write_frame(writer, GROUP_FLEET, fleet) < 0) ||
         close_file(writer) < 0)
         return cannot_write(writer, error);
     return fs_publish(writer->draft, writer->path, error);

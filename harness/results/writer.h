@@ -9,6 +9,7 @@
 /* The root's attributes, beside the versions and the date. */
 struct file_about {
     const char *name, *config, *fingerprint;
+    const char *health; /* NULL, unless the file is to have /fleet */
 };
 
 struct writer;
@@ -20,7 +21,7 @@ int writer_add_samples(struct writer *writer, const struct samples *samples, str
 int writer_add_row(struct writer *writer, enum streamed_id table, const union cell *cells,
                    struct error *error);
 int writer_finish(struct writer *writer, const struct frame *points, const struct frame *jobs,
-                  struct error *error);
+                  const struct frame *fleet, struct error *error);
 /* Unless the file was finished, this leaves no trace of it. */
 void writer_destroy(struct writer *writer);
 

@@ -164,6 +164,15 @@ static int check_options(const struct config *config, struct error *error)
     return 0;
 }
 
+static json_t *health_settings(const json_t *settings)
+{
+    json_t *health = json_copy(json_object_get(settings, "health"));
+    set_integer(health, "repeats", get_integer(settings, "repeats", 1));
+    set_real(health, "timeout", get_real(json_object_get(settings, "measure"), "timeout", 0));
+    set_text(health, "managed", get_text(settings, "managed", "off"));
+    return health;
+}
+
 static int load(const struct config_source *source, struct config *config, struct error *error)
 {
     struct config_sweeps *sweeps = config->sweeps;
@@ -195,6 +204,7 @@ static int load(const struct config_source *source, struct config *config, struc
         config->runner = path_absolute(located);
     }
     config->slurm = json_incref(json_object_get(sweeps->settings, "slurm"));
+    config->health = health_settings(sweeps->settings);
     if (read_nodes(config, error) < 0 || check_options(config, error) < 0)
         return -1;
     return policy_apply_environment(&config->policy, error);
@@ -233,6 +243,7 @@ void config_free(struct config *config)
     free(sweeps->axes);
     free(sweeps);
     json_decref(config->slurm);
+    json_decref(config->health);
     words_free(&config->nodes);
     words_free(&config->warnings);
     free(config->name);

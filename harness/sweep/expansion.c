@@ -38,6 +38,12 @@ static void expand_sweep(struct planner *planner, size_t index, struct map *seen
                 "exclude leaves this sweep no point; narrow it");
 }
 
+size_t expansion_copies(const struct planner *planner)
+{
+    const struct config *config = planner->config;
+    return config->fleet ? config->visit_count : planner->repeats * MAX(config->nodes.count, 1);
+}
+
 int expansion_fill(struct planner *planner, struct error *error)
 {
     size_t most_axes = 0;
@@ -49,7 +55,7 @@ int expansion_fill(struct planner *planner, struct error *error)
         expand_sweep(planner, i, &seen);
     if (!planner->point_count)
         return fail_at(error, planner->sweeps->node->place, "exclude leaves no point to measure; narrow it");
-    planner->row_count = planner->point_count * planner->repeats * MAX(planner->config->nodes.count, 1);
+    planner->row_count = planner->point_count * expansion_copies(planner);
     return 0;
 }
 
@@ -60,21 +66,22 @@ json_t *expansion_axes(struct planner *planner, const struct point *point, bool 
     return sweep_point_axes(sweep, planner->chosen, with_defaults);
 }
 
-static size_t repeat_of(const struct planner *planner, size_t row)
+static struct visit visit_of(const struct planner *planner, size_t row)
 {
-    return row / planner->point_count % planner->repeats;
-}
-
-static const char *node_of(const struct planner *planner, size_t row)
-{
-    const struct words *nodes = &planner->config->nodes;
-    return nodes->count ? nodes->items[row / planner->point_count / planner->repeats] : "";
+    const struct config *config = planner->config;
+    const size_t copy = row / planner->point_count;
+    if (config->fleet)
+        return config->visits[copy];
+    return (struct visit){config->nodes.count ? config->nodes.items[copy / planner->repeats] : "", ANY_GPU,
+                          (int)(copy % planner->repeats)};
 }
 
 uint64_t expansion_key(const struct planner *planner, size_t row)
 {
     const struct point *point = &planner->points[row % planner->point_count];
-    return hash_text(hash_number(point->key, repeat_of(planner, row)), node_of(planner, row));
+    const struct visit visit = visit_of(planner, row);
+    const uint64_t key = hash_text(hash_number(point->key, (uint64_t)visit.repeat), visit.node);
+    return visit.gpu_index == ANY_GPU ? key : hash_number(key, (uint64_t)visit.gpu_index);
 }
 
 json_t *expansion_row(struct planner *planner, size_t row)
@@ -85,9 +92,12 @@ json_t *expansion_row(struct planner *planner, size_t row)
     set_text(line, "id", label_hash(point->id).text);
     set_integer(line, "sweep", point->sweep);
     json_object_set_new(line, "axes", expansion_axes(planner, point, true));
-    set_integer(line, "repeat", (int64_t)repeat_of(planner, row));
-    if (*node_of(planner, row))
-        set_text(line, "node", node_of(planner, row));
+    const struct visit visit = visit_of(planner, row);
+    set_integer(line, "repeat", visit.repeat);
+    if (*visit.node)
+        set_text(line, "node", visit.node);
+    if (visit.gpu_index != ANY_GPU)
+        set_integer(line, "gpu_index", visit.gpu_index);
     set_real(line, "cost", point->cost);
     set_integer(line, "host_bytes", point->host_bytes);
     if (point->reuse)

@@ -12,7 +12,7 @@ struct point {
     int64_t host_bytes;
 };
 
-/* Rows go node by node, then repeat by repeat, then point by point. */
+/* Rows go node by node, then repeat by repeat, or else visit by visit; then point by point. */
 struct planner {
     struct config *config;
     struct catalog catalog;
@@ -26,6 +26,8 @@ struct planner {
 
 /* The id and key of a sweep's cell, and a command's cost. */
 struct point expansion_point(const struct sweep *sweep, const struct value *const *chosen);
+/* The rows that each point has. */
+size_t expansion_copies(const struct planner *planner);
 /* Finds the distinct points of the sweeps. */
 int expansion_fill(struct planner *planner, struct error *error);
 /* A new object. */

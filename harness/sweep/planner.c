@@ -2,7 +2,6 @@
 
 #include <ctype.h>
 #include <stdlib.h>
-#include <sys/param.h>
 #include <unistd.h>
 
 #include "record/format.h"
@@ -112,6 +111,8 @@ static json_t *make_header(const struct planner *planner, const char *cwd)
     AUTO_FREE char *runner = catalog_copy_name(&planner->catalog);
     set_text(header, "runner", runner);
     json_object_set(header, "slurm", config->slurm);
+    if (config->fleet)
+        json_object_set(header, "fleet", config->fleet);
     json_object_set_new(header, "policy", policy_to_json(&config->policy));
     set_integer(header, "points", (int64_t)planner->row_count);
     for (size_t i = 0; i < planner->sweep_count; i++)
@@ -141,7 +142,7 @@ static int build(struct planner *planner, const char *backend, struct error *err
         .catalog = &planner->catalog,
         .cwd = cwd,
         .shared = shared,
-        .budget.copies = (double)(planner->repeats * MAX(config->nodes.count, 1)),
+        .budget.copies = (double)expansion_copies(planner),
     };
     for (size_t i = 0; i < config->sweeps->count; i++)
         if (sweep_read(&config->sweeps->items[i], &context, PUSH(planner->sweeps, planner->sweep_count),

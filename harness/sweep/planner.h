@@ -13,16 +13,28 @@ struct config_source {
     const char *text;         /* if set, stands for the file's content, and `path` only names it */
 };
 
+/* All the points, once, on one GPU of a node. */
+struct visit {
+    const char *node;
+    int gpu_index, repeat;
+};
+
 struct config {
     char *name, *text;
-    char *runner;  /* absolute; NULL for the installed one */
-    json_t *slurm; /* as in a plan's header */
+    char *runner;   /* absolute; NULL for the installed one */
+    json_t *slurm;  /* as in a plan's header */
+    json_t *health; /* that group, and the `repeats`, `timeout` and `managed` that the config gives */
     struct policy policy;
     struct words nodes;
     int64_t cores;        /* that a job will have, for estimates; 0 for this machine's */
     bool has_experiments; /* false if every sweep is a command */
     struct words warnings;
     struct config_sweeps *sweeps;
+
+    /* Borrowed, from a caller that wants these in place of `nodes` and `repeats`. */
+    const struct visit *visits;
+    size_t visit_count;
+    json_t *fleet; /* for the plan's header */
 };
 
 struct config *config_load(const struct config_source *source, struct error *error);

@@ -7,6 +7,7 @@
 
 #include "record/measure.h"
 #include "record/policy.h"
+#include "sweep/checks.h"
 #include "sweep/directive.h"
 #include "sweep/limits.h"
 #include "util/hostlist.h"
@@ -22,6 +23,7 @@ struct setting {
     const char *group; /* NULL at the top */
     const char *name;
     reader *read;
+    json_t *(*read_whole)(const struct node *node, struct error *error); /* in place of `read` */
     const char *fallback; /* the default, as it would be written; NULL leaves it out */
     int64_t least, most;
     const char *choices;
@@ -150,6 +152,7 @@ static json_t *read_time_limit(const struct setting *setting, const char *text, 
 
 #define SLURM(key) .group = "slurm", .name = (key), .scopes = IN_CONFIG | IN_SITE
 #define MEASURE(key) .group = "measure", .name = (key), .scopes = IN_CONFIG | IN_SWEEP
+#define HEALTH(key) .group = "health", .name = (key), .scopes = IN_CONFIG
 #define TOP(key, also) .name = (key), .scopes = IN_CONFIG | (also)
 
 /* record/measure.c holds the defaults of `measure`, and record/policy.c those of the managed levels. */
@@ -180,11 +183,23 @@ static const struct setting table[] = {
 
     {MEASURE("precision"), .read = read_precision},
     {MEASURE("max_time"), .read = read_seconds, .least = 1},
+    {MEASURE("min_time"), .read = read_seconds},
     {MEASURE("timeout"), .read = read_seconds},
     {MEASURE("samples"), .read = read_count, .least = 1, .most = MEASURE_MOST_SAMPLES},
     {MEASURE("warmup"), .read = read_count, .most = MEASURE_MOST_SAMPLES},
     {MEASURE("cache"), .read = read_choice, .choices = "warm cold"},
     {MEASURE("trace"), .read = read_choice, .choices = "on off"},
+    {MEASURE("sensors"), .read = read_choice, .choices = "usual all"},
+
+    {HEALTH("checks"), .read_whole = checks_read},
+    {HEALTH("wait"), .read = read_seconds, .fallback = "5min"},
+    {HEALTH("hook_time"), .read = read_seconds, .fallback = "32s", .least = 1},
+    {HEALTH("together"), .read = read_flag, .fallback = "false"},
+    {HEALTH("exclusive"), .read = read_flag, .fallback = "true"},
+    {HEALTH("peers"), .read = read_count, .fallback = "3", .least = 3, .most = HOSTLIST_LIMIT},
+    {HEALTH("by_feature"), .read = read_text, .fallback = "", .list = true},
+    {HEALTH("sigmas"), .read = read_count, .fallback = "4", .least = 1, .most = 100},
+    {HEALTH("drain_limit"), .read = read_precision, .fallback = "10%"},
 };
 
 static const struct setting *const table_end = table + COUNT_OF(table);
@@ -304,7 +319,9 @@ static int read_member(const char *group, const char *name, const struct node *n
     for (const struct setting *setting = table; setting < table_end; setting++) {
         if (!is_in(setting, group) || !same(setting->name, name) || !(setting->scopes & scope))
             continue;
-        json_t *value = setting->list ? read_list(setting, node, error) : read_scalar(setting, node, error);
+        json_t *value = setting->read_whole ? setting->read_whole(node, error)
+                        : setting->list     ? read_list(setting, node, error)
+                                            : read_scalar(setting, node, error);
         if (!value)
             return -1;
         json_t *home = home_of(setting, layer);

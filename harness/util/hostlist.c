@@ -1,5 +1,6 @@
 #include "util/hostlist.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,4 +80,82 @@ int hostlist_expand(const char *list, struct words *names, struct error *error)
         at += length;
     }
     return 0;
+}
+
+/* A name, cut around its last number. */
+struct host {
+    const char *name, *tail;
+    int head, width; /* lengths; no width if it has no number that a list could hold */
+    long number;
+};
+
+static struct host cut(const char *name)
+{
+    size_t end = strlen(name);
+    while (end && !strchr(DIGITS, name[end - 1]))
+        end--;
+    size_t head = end;
+    while (head && strchr(DIGITS, name[head - 1]))
+        head--;
+    if (head == end || end - head > 9)
+        return (struct host){.name = name, .tail = "", .head = (int)strlen(name)};
+    return (struct host){name, name + end, (int)head, (int)(end - head), strtol(name + head, NULL, 10)};
+}
+
+static int compare_families(const struct host *a, const struct host *b)
+{
+    AUTO_FREE char *head_a = xstrndup(a->name, (size_t)a->head);
+    AUTO_FREE char *head_b = xstrndup(b->name, (size_t)b->head);
+    const int heads = strverscmp(head_a, head_b), tails = strcmp(a->tail, b->tail);
+    return heads ? heads : tails ? tails : !b->width - !a->width;
+}
+
+static int compare_hosts(const void *left, const void *right)
+{
+    const struct host *a = left, *b = right;
+    const int families = compare_families(a, b);
+    return families               ? families
+           : a->width != b->width ? a->width - b->width
+                                  : (a->number > b->number) - (a->number < b->number);
+}
+
+/* Whether a range that starts at `first` would spell `host` as it is. */
+static bool continues(const struct host *first, const struct host *host)
+{
+    return host->number == host[-1].number + 1 &&
+           snprintf(NULL, 0, "%0*ld", first->width, host->number) == host->width;
+}
+
+static void add_ranges(struct text *list, const struct host *first, const struct host *end)
+{
+    for (const struct host *next; first < end; first = next) {
+        for (next = first + 1; next < end && continues(first, next);)
+            next++;
+        text_addf(list, "%0*ld", first->width, first->number);
+        if (next - first > 1)
+            text_addf(list, "-%0*ld", first->width, next[-1].number);
+        text_add(list, next < end ? "," : "");
+    }
+}
+
+char *hostlist_fold(const struct words *names)
+{
+    AUTO_FREE struct host *hosts = xcalloc(names->count, sizeof *hosts);
+    for (size_t i = 0; i < names->count; i++)
+        hosts[i] = cut(names->items[i]);
+    qsort(hosts, names->count, sizeof *hosts, compare_hosts);
+    struct text list = {0};
+    for (const struct host *first = hosts, *end = hosts + names->count, *next; first < end; first = next) {
+        for (next = first + 1; next < end && first->width && compare_families(first, next) == 0;)
+            next++;
+        if (next - first == 1) {
+            text_add_item(&list, ",", first->name);
+            continue;
+        }
+        text_addf(&list, "%s%.*s[", list.length ? "," : "", first->head, first->name);
+        add_ranges(&list, first, next);
+        text_addf(&list, "]%s", first->tail);
+    }
+    text_add(&list, "");
+    return text_take(&list);
 }

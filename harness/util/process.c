@@ -136,6 +136,15 @@ static bool drain(int output, int errors, double timeout, struct captured *captu
     return true;
 }
 
+/* A process that is stuck in a driver outlasts SIGKILL. */
+static int reap_if_it_dies(pid_t pid)
+{
+    int status = 0;
+    for (const double until = clock_now() + 2; waitpid(pid, &status, WNOHANG) == 0 && clock_now() < until;)
+        clock_sleep(0.01);
+    return status;
+}
+
 int process_capture(struct spawn spawn, double timeout, struct captured *captured, struct error *error)
 {
     int output[2], errors[2];
@@ -158,7 +167,7 @@ int process_capture(struct spawn spawn, double timeout, struct captured *capture
             kill(-pid, SIGKILL);
             text_addf(&captured->errors, "%s gave no answer in %s", spawn.argv[0], label_span(timeout).text);
         }
-        int status = process_wait(pid);
+        int status = finished ? process_wait(pid) : reap_if_it_dies(pid);
         captured->status = !finished           ? PROCESS_TIMED_OUT
                            : WIFEXITED(status) ? WEXITSTATUS(status)
                                                : 128 + WTERMSIG(status);

@@ -10,7 +10,8 @@ namespace
 enum { WORDS, WORKED };
 enum { BESIDE, STEPS, MEMORY };
 enum { HOST, KERNEL };
-enum { SERIAL, OVERLAPPED };
+enum { SERIAL, OVERLAPPED, COMPARED };
+enum { HIDDEN };
 
 void lay_out(problem *p)
 {
@@ -67,25 +68,57 @@ int prepare(const chunk *all, error *why)
     return 0;
 }
 
+void start_copy(const chunk *all)
+{
+    backend.copy(all->data[WORDS], source.data, 4 * all->problem->n, TO_DEVICE, all->stream);
+}
+
+/* Gives the answer, if the host works it out. */
+uint32_t start_work(const chunk *all)
+{
+    const problem *p = all->problem;
+    if (p->own[BESIDE] == HOST)
+        return churn(start_of_work(p), churn_factor, p->own[STEPS]);
+    keep_busy<<<1, 1, 0, (cudaStream_t)work_stream>>>((uint32_t *)all->data[WORKED], start_of_work(p),
+                                                      churn_factor, p->own[STEPS]);
+    return 0;
+}
+
+/* Leaves no answer behind. */
+int time_apart(const chunk *all, double *copy, double *work, error *why)
+{
+    stopwatch watch;
+    start_copy(all);
+    if (backend.finish(why) < 0)
+        return -1;
+    *copy = watch.seconds();
+    start_work(all);
+    if (backend.finish(why) < 0)
+        return -1;
+    *work = watch.seconds() - *copy;
+    backend.stamp(all->data[WORDS], 4 * all->problem->n, 0, all->stream);
+    backend.stamp(all->data[WORKED], 4, 0, all->stream);
+    return backend.finish(why);
+}
+
 int sample(const chunk *all, reading *result, error *why)
 {
     const problem *p = all->problem;
-    auto worked = (uint32_t *)all->data[WORKED];
-    uint32_t on_host = 0;
+    double copy = 0, work = 0;
+    if (p->variant == COMPARED && time_apart(all, &copy, &work, why) < 0)
+        return -1;
     stopwatch watch;
-    backend.copy(all->data[WORDS], source.data, 4 * p->n, TO_DEVICE, all->stream);
+    start_copy(all);
     if (p->variant == SERIAL && backend.finish(why) < 0)
         return -1;
-    if (p->own[BESIDE] == KERNEL)
-        keep_busy<<<1, 1, 0, (cudaStream_t)work_stream>>>(worked, start_of_work(p), churn_factor,
-                                                          p->own[STEPS]);
-    else
-        on_host = churn(start_of_work(p), churn_factor, p->own[STEPS]);
+    uint32_t on_host = start_work(all);
     if (backend.finish(why) < 0)
         return -1;
     result->time = watch.seconds();
+    if (p->variant == COMPARED)
+        result->metrics[HIDDEN] = (copy + work - result->time) / std::min(copy, work);
     if (p->own[BESIDE] == HOST)
-        backend.copy(worked, &on_host, sizeof on_host, TO_DEVICE, all->stream);
+        backend.copy(all->data[WORKED], &on_host, sizeof on_host, TO_DEVICE, all->stream);
     return backend.finish(why);
 }
 
@@ -103,7 +136,8 @@ const experiment overlap = {
           .max = INT64_C(1) << 36,
           .unset = "n / 16"},
          {.name = "memory", .help = "the source of the copy", .choices = HOST_KINDS, .preset = KIND_PINNED}},
-    .variants = {{"serial"}, {"overlapped"}},
+    .metrics = {{"hidden", "", "with compared: the share of the shorter of the two that cost no time"}},
+    .variants = {{"serial"}, {"overlapped"}, {"compared"}},
     .default_variant = "overlapped",
     .lay_out = lay_out,
     .prepare = DEVICE_ONLY(prepare),

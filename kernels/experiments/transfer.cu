@@ -7,7 +7,7 @@ namespace
 {
 
 enum { LEAVING, ARRIVING };
-enum { DIRECTION, MEMORY };
+enum { DIRECTION, MEMORY, OTHER_GPU };
 enum { UP, DOWN, BOTH, ON_DEVICE, PEER };
 
 constexpr pattern words = {1, 1, 1 << 30};
@@ -35,17 +35,25 @@ void lay_out(problem *p)
 
 #ifdef __CUDACC__
 
-constexpr int this_gpu = 0, other_gpu = 1, page_words = 1024;
+constexpr int this_gpu = 0, page_words = 1024;
 
 own_block source, target;
 void *on_peer, *second_stream;
 
+int other_gpu(const problem *p)
+{
+    return p->own[OTHER_GPU] == UNSET ? 1 : (int)p->own[OTHER_GPU];
+}
+
 int admit(const problem *p, error *why)
 {
     int gpus = 0;
-    if (p->own[DIRECTION] == PEER && (cudaGetDeviceCount(&gpus) != cudaSuccess || gpus < 2))
+    if (p->own[DIRECTION] == PEER && (cudaGetDeviceCount(&gpus) != cudaSuccess || gpus <= other_gpu(p)))
         return experiment_fail(
-            why, "direction \"peer\" needs a second GPU; ask for one with slurm.gres = \"gpu:2\"");
+            why, "direction \"peer\" " NEEDS_ANOTHER_GPU "; ask for more with slurm.gres = \"gpu:%d\"",
+            other_gpu(p) + 1);
+    if (p->own[DIRECTION] != PEER && p->own[OTHER_GPU] != UNSET)
+        return experiment_fail(why, "peer goes with direction \"peer\" alone");
     if (!uploads(p) && !downloads(p) && p->own[MEMORY] != KIND_PINNED)
         return experiment_fail(why, "this direction uses no host memory, so memory must stay \"pinned\"");
     return 0;
@@ -62,12 +70,12 @@ void release()
 }
 
 /* Where the two GPUs cannot reach each other, the driver copies through the host. */
-int allocate_on_peer(size_t bytes, error *why)
+int allocate_on_peer(int peer, size_t bytes, error *why)
 {
-    bool allocated = succeeded(cudaSetDevice(other_gpu), why) && succeeded(cudaMalloc(&on_peer, bytes), why);
+    bool allocated = succeeded(cudaSetDevice(peer), why) && succeeded(cudaMalloc(&on_peer, bytes), why);
     if (!succeeded(cudaSetDevice(this_gpu), why) || !allocated)
         return -1;
-    if (cudaDeviceEnablePeerAccess(other_gpu, 0) != cudaSuccess)
+    if (cudaDeviceEnablePeerAccess(peer, 0) != cudaSuccess)
         cudaGetLastError();
     return 0;
 }
@@ -87,7 +95,7 @@ int prepare(const chunk *all, error *why)
             return -1;
         host_stamp(target.data, 4 * p->n, 0);
     }
-    return p->own[DIRECTION] == PEER ? allocate_on_peer(4 * p->n, why) : 0;
+    return p->own[DIRECTION] == PEER ? allocate_on_peer(other_gpu(p), 4 * p->n, why) : 0;
 }
 
 /* No word is 0. On the host only one a page is spoilt: more would pull the target into the CPU's cache. */
@@ -117,7 +125,7 @@ int sample(const chunk *all, reading *result, error *why)
     if (p->own[DIRECTION] == ON_DEVICE)
         status = cudaMemcpyAsync(arriving, leaving, bytes, cudaMemcpyDeviceToDevice, stream_of(all));
     if (p->own[DIRECTION] == PEER)
-        status = cudaMemcpyPeerAsync(on_peer, other_gpu, leaving, this_gpu, bytes, stream_of(all));
+        status = cudaMemcpyPeerAsync(on_peer, other_gpu(p), leaving, this_gpu, bytes, stream_of(all));
     if (!succeeded(status, why) || backend.finish(why) < 0)
         return -1;
     result->time = watch.seconds();
@@ -150,7 +158,12 @@ const experiment transfer = {
                  {.name = "memory",
                   .help = "the host's side of the copy",
                   .choices = HOST_KINDS,
-                  .preset = KIND_PINNED}},
+                  .preset = KIND_PINNED},
+                 {.name = "peer",
+                  .help = "which other GPU of the job, counting on from this one",
+                  .min = 1,
+                  .max = 63,
+                  .unset = "the next"}},
     .variants = {{"copy"}},
     .lay_out = lay_out,
     .admit = DEVICE_ONLY(admit),

@@ -39,10 +39,20 @@ static const struct {
     [SENSOR_POWER] = {"power", fmax, set_real},
     [SENSOR_OTHERS] = {"other_processes", fmax, set_count},
     [SENSOR_THROTTLING] = {"throttled", either_cause, set_causes},
+    [SENSOR_LINK_GENERATION] = {"link_generation", fmin, set_count},
+    [SENSOR_LINK_WIDTH] = {"link_width", fmin, set_count},
+    [SENSOR_LINK_GENERATION_MAX] = {"link_generation_max", fmin, set_count},
+    [SENSOR_LINK_WIDTH_MAX] = {"link_width_max", fmin, set_count},
+    [SENSOR_ECC_CORRECTED] = {"ecc_corrected", fmax, set_count},
+    [SENSOR_ECC_UNCORRECTED] = {"ecc_uncorrected", fmax, set_count},
+    [SENSOR_REPAIRED] = {"memory_repairs", fmax, set_count},
+    [SENSOR_REPAIR_PENDING] = {"repair_pending", fmax, set_count},
+    [SENSOR_REPAIR_FAILED] = {"repair_failed", fmax, set_count},
 };
 
-void conditions_begin(struct conditions *conditions, const struct device *device)
+void conditions_begin(struct conditions *conditions, const struct device *device, bool all)
 {
+    conditions->wanted = all ? SENSOR_COUNT : SENSOR_FIRST_SLOW;
     if (instruments.absence)
         error_set(&conditions->absence, "%s", instruments.absence);
     else if (!conditions->tried)
@@ -57,7 +67,7 @@ void conditions_observe(struct conditions *conditions, bool last)
 {
     if (!conditions->open || (!last && clock_now() - conditions->read_at < seconds_between_readings))
         return;
-    for (enum sensor s = 0; s < SENSOR_COUNT; s++) {
+    for (enum sensor s = 0; s < (last ? conditions->wanted : SENSOR_FIRST_SLOW); s++) {
         double value;
         if (instruments.read_sensor(s, &value, &conditions->failures[s]) == 0)
             conditions->worst[s] = sensors[s].worse(conditions->worst[s], value);
@@ -69,7 +79,7 @@ void conditions_report(const struct conditions *conditions, json_t *facts)
 {
     if (!conditions->open)
         gap_note(facts, "sensors", conditions->absence.text);
-    for (int s = 0; conditions->open && s < SENSOR_COUNT; s++) {
+    for (enum sensor s = 0; conditions->open && s < conditions->wanted; s++) {
         if (isnan(conditions->worst[s]))
             gap_note(facts, sensors[s].name, conditions->failures[s].text);
         else

@@ -9,14 +9,15 @@
 /* A zeroed struct is ready for use, and is kept from point to point. */
 struct conditions {
     bool tried, open;
+    enum sensor wanted; /* the first that is not */
     struct error absence;
     struct error failures[SENSOR_COUNT];
     double worst[SENSOR_COUNT];
     double read_at;
 };
 
-/* Forgets the last point. The first call opens the sensors. */
-void conditions_begin(struct conditions *conditions, const struct device *device);
+/* Forgets the last point. The first call opens the sensors. With `all`, the slow ones are read too, once. */
+void conditions_begin(struct conditions *conditions, const struct device *device, bool all);
 /* Reads the sensors after the last sample, and after others if it has not done so lately. */
 void conditions_observe(struct conditions *conditions, bool last);
 /* Adds the members of an end line. */

@@ -52,7 +52,8 @@ static double expected_samples(const struct trial *trial, const struct measure *
         return (double)measure->samples;
     double scatter = trial->mode->home == SPACE_DEVICE && !backend.is_host ? 0.01 : 0.03;
     double needed = fmin(STATS_FEWEST * pow(scatter / measure->precision, 2), MEASURE_MOST_SAMPLES);
-    return fmax(fmin(needed, measure->max_time / each), STATS_FEWEST);
+    const double fewest = fmax(fmin(measure->min_time / each, MEASURE_MOST_SAMPLES), STATS_FEWEST);
+    return fmax(fmin(needed, measure->max_time / each), fewest);
 }
 
 /* Typically a third of the arrays is the answer, which must reach the host to be checked. */

@@ -7,6 +7,7 @@
 #include "runner/estimate.h"
 #include "runner/job/job.h"
 #include "runner/session.h"
+#include "runner/sighting.h"
 #include "util/mem.h"
 #include "util/suspension.h"
 #include "util/units.h"
@@ -19,11 +20,12 @@ static int complain(int status, const struct error *error)
 
 static int usage(void)
 {
-    fprintf(stderr,
-            "usage: runner-%s describe | estimate [GPU_BYTES] | probe | measure [off|fit|oversubscribe]\n"
-            "                 | profile FILE | run DIR BATCH [TASK] [--time-left T]\n"
-            "gpusweep starts this program; `gpusweep --help` is the place to begin.\n",
-            backend.name);
+    fprintf(
+        stderr,
+        "usage: runner-%s describe | estimate [GPU_BYTES] | probe | gpus | measure [off|fit|oversubscribe]\n"
+        "                 | profile FILE | run DIR BATCH [TASK] [--time-left T]\n"
+        "gpusweep starts this program; `gpusweep --help` is the place to begin.\n",
+        backend.name);
     return RUNNER_USAGE;
 }
 
@@ -110,6 +112,13 @@ static int probe(const char *argument)
     return works ? RUNNER_DONE : complain(RUNNER_TROUBLE, &error);
 }
 
+static int gpus(const char *argument)
+{
+    (void)argument;
+    print_and_drop(sighting_report());
+    return RUNNER_DONE;
+}
+
 static int measure_one(const struct request *request, void *session)
 {
     AUTO_SAMPLES samples = {0};
@@ -173,11 +182,8 @@ static const struct {
     const char *name;
     int most_arguments;
     int (*run)(const char *argument);
-} commands[] = {{"describe", 0, describe},
-                {"estimate", 1, estimate},
-                {"probe", 0, probe},
-                {"measure", 1, measure},
-                {"profile", 1, profile}};
+} commands[] = {{"describe", 0, describe}, {"estimate", 1, estimate}, {"probe", 0, probe},
+                {"gpus", 0, gpus},         {"measure", 1, measure},   {"profile", 1, profile}};
 
 int main(int argc, char **argv)
 {

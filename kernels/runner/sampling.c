@@ -112,7 +112,8 @@ int sampling_run(const struct sampling *sampling, struct samples *samples, struc
                  struct error *error)
 {
     double since = clock_now();
-    conditions_begin(sampling->conditions, sampling->arrays->trial->problem.device);
+    conditions_begin(sampling->conditions, sampling->arrays->trial->problem.device,
+                     sampling->measure->all_sensors);
     if (set_up(sampling, error) < 0 || warm_up(sampling, error) < 0)
         return -1;
     findings->setup = lap(&since);

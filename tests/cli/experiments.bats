@@ -97,7 +97,7 @@ planned_runner() {
         | .choices[] | select(. as $choice | $points[0]
             | any(.experiment == $name and (.[$axis.name] // $axis.default) == $choice) | not)
         | "\($name) \(.)"] + ([.experiments[].name] - [$points[0][].experiment]) | sort' described.json)" \
-        '["managed_globals","ping_pong stream","transfer peer"]'
+        '["managed_globals","ping_pong stream","sustain loaded","transfer peer"]'
 }
 
 @test "the planner takes an experiment's own runner only if a sweep names it and the policy allows it" {

@@ -30,7 +30,7 @@ MANAGED='memory: ["managed", "managed_prefetch", "managed_advise"]'
 @test "each experiment's check notices a few items left undone" {
     {
         short_requests saxpy increment matrix_add average potential_energy reverse sort coalescing bank_conflicts \
-            constant texture overlap concurrent_kernels launch ping_pong
+            constant texture overlap concurrent_kernels launch ping_pong sustain
         requests short_transfer '{n: 1021, direction: ["to_device", "to_host", "both", "on_device"]}'
     } | measure_with "$BUILD/test/runner-planted-cuda" measure
     all_wrong
@@ -51,7 +51,7 @@ MANAGED='memory: ["managed", "managed_prefetch", "managed_advise"]'
 
 @test "a copy to a peer is verified, or skipped for want of one" {
     requests transfer '{n: 5003, direction: "peer"}' | measure_with "$RUNNER" measure
-    if [[ $(result '.[0].status') == skipped ]]; then all_skipped 'second GPU'; else all_verified; fi
+    if [[ $(result '.[0].status') == skipped ]]; then all_skipped 'another GPU'; else all_verified; fi
 }
 
 managed_requests() {

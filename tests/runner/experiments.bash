@@ -25,10 +25,11 @@ gpu_requests() {
     requests bank_conflicts '{n: 45, stride: [0, 7, 64], block: 40}' "$members"
     requests constant '{n: 211, addresses: [1, 7, 32], block: 100}' "$members"
     requests texture '{n: [1, 37], radius: [0, 3], variant: ["texture", "global"], block: 7}' "$members"
-    requests overlap "{n: 5003, beside: [\"host\", \"kernel\"], memory: [$kinds], variant: [\"serial\", \"overlapped\"]}" "$members"
+    requests overlap "{n: 5003, beside: [\"host\", \"kernel\"], memory: [$kinds], variant: [\"serial\", \"overlapped\", \"compared\"]}" "$members"
     requests concurrent_kernels '{n: 5, streams: 3, steps: 1001, grid: 3, block: 45, priority: ["equal", "last_high"],
                                   default_stream: ["unused", "legacy", "per_thread"]}' "$members"
     requests launch '{n: 7, variant: ["queue", "synchronise", "callback"]}' "$members"
+    requests sustain '{type: ["f32", "f64"], n: [1, 301], steps: 3}' "$members"
     requests ping_pong '{n: [1, 30011], rounds: 3, touched: [1, 37, 100]}' "$members"
 }
 

@@ -294,6 +294,12 @@ cudaError_t cudaDriverGetVersion(int *driverVersion)
     return cudaSuccess;
 }
 
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    *count = 1;
+    return fake.opening;
+}
+
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device)
 {
     (void)device;

@@ -23,7 +23,7 @@ AGREES(offsetof(struct counter_record, value), offsetof(CUpti_ActivityUnifiedMem
 AGREES(offsetof(struct counter_record, start), offsetof(CUpti_ActivityUnifiedMemoryCounter2, start));
 #endif
 
-enum { NOT_FOUND = 6, NO_MORE = 12, NOW = 1000, MOST_RECORDS = 64 };
+enum { NOT_SUPPORTED = 3, NOT_FOUND = 6, NO_MORE = 12, NOW = 1000, MOST_RECORDS = 64 };
 
 struct fake_libraries libraries;
 static struct counter_record pending[MOST_RECORDS];
@@ -92,6 +92,66 @@ static int list_processes(void *card, unsigned *count, void *list)
 {
     (void)list;
     return give(card, count, libraries.processes);
+}
+
+static int read_link_width(void *card, unsigned *lanes)
+{
+    return give(card, lanes, 4);
+}
+
+static int read_widest_link(void *card, unsigned *lanes)
+{
+    return give(card, lanes, 16);
+}
+
+static int read_link_generation(void *card, unsigned *generation)
+{
+    return give(card, generation, 3);
+}
+
+static int read_newest_link(void *card, unsigned *generation)
+{
+    return give(card, generation, 5);
+}
+
+static int read_minor(void *card, unsigned *minor)
+{
+    return give(card, minor, 2);
+}
+
+static int read_ecc_errors(void *card, int kind, int since, unsigned long long *count)
+{
+    (void)card;
+    *count = since ? 1000 : kind ? 1 : 70;
+    return libraries.memory == MEMORY_PLAIN ? NOT_SUPPORTED : 0;
+}
+
+static int read_remapped_rows(void *card, unsigned *corrected, unsigned *uncorrected, unsigned *waiting,
+                              unsigned *failed)
+{
+    if (libraries.memory != MEMORY_REMAPS)
+        return NOT_SUPPORTED;
+    *corrected = 2, *uncorrected = 3, *waiting = 0;
+    return give(card, failed, 1);
+}
+
+static int read_retired_pages(void *card, int cause, unsigned *count, void *addresses)
+{
+    (void)addresses;
+    return libraries.memory == MEMORY_RETIRES ? give(card, count, cause ? 10 : 1) : NOT_SUPPORTED;
+}
+
+static int read_retirement_pending(void *card, unsigned *waiting)
+{
+    return libraries.memory == MEMORY_RETIRES ? give(card, waiting, 1) : NOT_SUPPORTED;
+}
+
+/* The version, then total, reserved, free and used. */
+static int read_memory(void *card, unsigned long long use[5])
+{
+    (void)card;
+    use[4] = 12345;
+    return (unsigned)use[0] == (40 | 2U << 24) ? 0 : NOT_SUPPORTED;
 }
 
 static int cupti_explain(int status, const char **text)
@@ -190,6 +250,16 @@ void *__wrap_dlsym(void *library, const char *name)
         {"nvmlDeviceGetPowerUsage", read_power},
         {"nvmlDeviceGetCurrentClocksThrottleReasons", read_throttling},
         {"nvmlDeviceGetComputeRunningProcesses_v3", list_processes},
+        {"nvmlDeviceGetCurrPcieLinkGeneration", read_link_generation},
+        {"nvmlDeviceGetCurrPcieLinkWidth", read_link_width},
+        {"nvmlDeviceGetMaxPcieLinkGeneration", read_newest_link},
+        {"nvmlDeviceGetMaxPcieLinkWidth", read_widest_link},
+        {"nvmlDeviceGetTotalEccErrors", read_ecc_errors},
+        {"nvmlDeviceGetRemappedRows", read_remapped_rows},
+        {"nvmlDeviceGetRetiredPages", read_retired_pages},
+        {"nvmlDeviceGetRetiredPagesPendingStatus", read_retirement_pending},
+        {"nvmlDeviceGetMinorNumber", read_minor},
+        {"nvmlDeviceGetMemoryInfo_v2", read_memory},
         {"cuptiGetResultString", cupti_explain},
         {"cuptiActivityRegisterCallbacks", attach},
         {"cuptiActivityConfigureUnifiedMemoryCounter", configure},

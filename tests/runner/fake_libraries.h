@@ -10,6 +10,7 @@ struct fake_libraries {
     unsigned sm_clock, processes;
     unsigned long long throttle_reasons;
     int power_status, configure_status;
+    enum { MEMORY_PLAIN, MEMORY_RETIRES, MEMORY_REMAPS } memory;
     size_t dropped;
 
     bool attached, counting; /* CUPTI */

@@ -13,7 +13,7 @@ namespace
 constexpr const char *names[] = {
     "saxpy",   "increment",          "matrix_add", "average",        "potential_energy", "reverse",
     "sort",    "transfer",           "coalescing", "bank_conflicts", "constant",         "texture",
-    "overlap", "concurrent_kernels", "launch",     "ping_pong"};
+    "overlap", "concurrent_kernels", "launch",     "ping_pong",      "sustain"};
 /* A single height may be 0, and so be lost without a trace. */
 constexpr int undone = 8;
 

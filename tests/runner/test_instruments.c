@@ -6,6 +6,7 @@
 
 #include "runner/catalog.h"
 #include "runner/session.h"
+#include "runner/sighting.h"
 #include "util/mem.h"
 
 #undef fail
@@ -159,6 +160,54 @@ TEST(sensors_are_read_anew_for_each_point)
     assert_text("throttled", "none");
 }
 
+TEST(the_link_and_the_error_counts_are_read_when_asked_for)
+{
+    libraries.memory = MEMORY_REMAPS;
+    request.measure.trace = true;
+    measure_in("pinned");
+    assert_absent("link_width");
+    assert_absent("unmeasured");
+    request.measure.all_sensors = true;
+    measure_in("pinned");
+    assert_number("link_width", 4);
+    assert_number("link_width_max", 16);
+    assert_number("link_generation", 3);
+    assert_number("link_generation_max", 5);
+    assert_number("ecc_corrected", 70);
+    assert_number("ecc_uncorrected", 1);
+    assert_number("memory_repairs", 5);
+    assert_number("repair_pending", 0);
+    assert_number("repair_failed", 1);
+    libraries.memory = MEMORY_RETIRES;
+    measure_in("pinned");
+    assert_number("memory_repairs", 11);
+    assert_number("repair_pending", 1);
+    assert_number("repair_failed", 0);
+    libraries.memory = MEMORY_PLAIN;
+    measure_in("pinned");
+    assert_absent("ecc_uncorrected");
+    assert_absent("repair_failed");
+    assert_non_null(strstr(get_text(line, "unmeasured", ""), "ecc_uncorrected: NVML says \"Not Supported\""));
+}
+
+TEST(gpus_are_listed_with_their_users_or_with_why_there_are_none)
+{
+    libraries.processes = 2;
+    json_auto_t *busy = sighting_report();
+    const json_t *gpu = json_array_get(json_object_get(busy, "gpus"), 0);
+    assert_string_equal(get_text(gpu, "gpu_bus_id", ""), "0000:3b:00.0");
+    assert_int_equal(get_integer(gpu, "processes", 0), 2);
+    assert_int_equal(get_integer(gpu, "minor", 0), 2);
+    assert_int_equal(get_integer(gpu, "memory_used", 0), 12345);
+    libraries.absent = "nvidia-ml";
+    json_auto_t *unknown = sighting_report();
+    assert_int_equal(get_integer(json_array_get(json_object_get(unknown, "gpus"), 0), "processes", 0), -1);
+    fake.opening = cudaErrorNoDevice;
+    json_auto_t *none = sighting_report();
+    assert_int_equal(json_array_size(json_object_get(none, "gpus")), 0);
+    assert_true(starts_with(get_text(none, "reason", ""), "no GPU"));
+}
+
 TEST(a_sensor_that_is_missing_leaves_a_reason)
 {
     request.measure.trace = true;
@@ -275,6 +324,8 @@ int main(void)
         CASE(a_short_launch_is_batched_between_two_events),
         CASE(nothing_else_is_batched),
         CASE(sensors_are_read_anew_for_each_point),
+        CASE(the_link_and_the_error_counts_are_read_when_asked_for),
+        CASE(gpus_are_listed_with_their_users_or_with_why_there_are_none),
         CASE(a_sensor_that_is_missing_leaves_a_reason),
         CASE(another_card_is_never_read_for_ours),
         CASE(the_peak_follows_from_the_cards_attributes),

@@ -2,7 +2,7 @@
 #include <stdlib.h>
 
 #include "backends/cuda/shared.h"
-#include "util/error.h"
+#include "record/journal.h"
 #include "util/units.h"
 
 /* Far longer than queueing a sample takes. It expires only under a tool that serialises launches. */
@@ -44,7 +44,7 @@ static int cuda_check(struct error *error)
     bool wrong_card = status == cudaErrorNoKernelImageForDevice || status == cudaErrorUnsupportedPtxVersion;
     return fail(error, "CUDA failed while %s: %s (%s)%s", failure.doing, cudaGetErrorString(status),
                 cudaGetErrorName(status),
-                wrong_card ? "; this runner was built for " CUDA_BUILD ": rebuild with this card's CUDA_ARCH"
+                wrong_card ? "; " REASON_OUR_BUILD " for " CUDA_BUILD ": rebuild with this card's CUDA_ARCH"
                            : "");
 }
 

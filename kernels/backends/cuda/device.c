@@ -2,7 +2,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "backends/cuda/nvml.h"
 #include "backends/cuda/shared.h"
+#include "record/journal.h"
 #include "util/fs.h"
 
 static int explain_absence(cudaError_t status, struct error *error)
@@ -15,7 +17,7 @@ static int explain_absence(cudaError_t status, struct error *error)
                            "use --backend cpu");
     if (status == cudaErrorInsufficientDriver)
         return fail(error,
-                    "no usable GPU: the NVIDIA driver supports CUDA %d.%d, but this runner was built with "
+                    "no usable GPU: the NVIDIA driver supports CUDA %d.%d, but " REASON_OUR_BUILD " with "
                     "%d.%d; build with an older toolkit, or update the driver",
                     driver / 1000, driver % 1000 / 10, CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
     if (status == cudaErrorNoDevice && visible)
@@ -26,8 +28,8 @@ static int explain_absence(cudaError_t status, struct error *error)
     if (status == cudaErrorNoDevice)
         return fail(error, "no GPU: the NVIDIA driver finds none; in a job, ask for one with slurm.gres");
     if (status == cudaErrorDevicesUnavailable)
-        return fail(error, "no usable GPU: it is in exclusive or prohibited mode, and another process may "
-                           "hold it; see nvidia-smi");
+        return fail(error, "no usable GPU: it is in exclusive or prohibited mode, and " REASON_HELD
+                           "; see nvidia-smi");
     return fail(error, "no usable GPU: %s (%s)", cudaGetErrorString(status), cudaGetErrorName(status));
 }
 
@@ -59,6 +61,29 @@ static void read_driver(struct device *device)
     snprintf(device->driver, sizeof device->driver, "for CUDA %d.%d", version / 1000, version % 1000 / 10);
 }
 
+static void identify(const struct cudaDeviceProp *properties, struct device *device)
+{
+    snprintf(device->name, sizeof device->name, "%s", properties->name);
+    snprintf(device->bus_id, sizeof device->bus_id, "%04x:%02x:%02x.0", (unsigned)properties->pciDomainID,
+             (unsigned)properties->pciBusID, (unsigned)properties->pciDeviceID);
+    format_uuid(&properties->uuid, device);
+}
+
+int cuda_sight_gpus(struct sighting *gpus, struct error *error)
+{
+    int count = 0;
+    cudaError_t status = cudaGetDeviceCount(&count);
+    count = count < MOST_GPUS ? count : MOST_GPUS;
+    for (int i = 0; status == cudaSuccess && i < count; i++) {
+        struct cudaDeviceProp properties = {0};
+        status = cudaGetDeviceProperties(&properties, i);
+        gpus[i] = (struct sighting){0};
+        identify(&properties, &gpus[i].device);
+        nvml_sight(&gpus[i]);
+    }
+    return status == cudaSuccess ? count : explain_absence(status, error);
+}
+
 int cuda_open_device(struct device *device, struct error *error)
 {
     struct cudaDeviceProp properties;
@@ -80,11 +105,8 @@ int cuda_open_device(struct device *device, struct error *error)
     };
     /* Two transfers a clock. */
     device->peak_bandwidth = 2 * device->memory_clock * 1e-3 * properties.memoryBusWidth / 8;
-    snprintf(device->name, sizeof device->name, "%s", properties.name);
-    snprintf(device->bus_id, sizeof device->bus_id, "%04x:%02x:%02x.0", (unsigned)properties.pciDomainID,
-             (unsigned)properties.pciBusID, (unsigned)properties.pciDeviceID);
     snprintf(device->cuda, sizeof device->cuda, "%d.%d", CUDART_VERSION / 1000, CUDART_VERSION % 1000 / 10);
-    format_uuid(&properties.uuid, device);
+    identify(&properties, device);
     read_driver(device);
     return 0;
 }

@@ -5,13 +5,19 @@
 #include "backends/cuda/library.h"
 #include "util/mem.h"
 
-enum { SUCCESS = 0, INSUFFICIENT_SIZE = 7 };
+enum { SUCCESS = 0, NOT_SUPPORTED = 3, INSUFFICIENT_SIZE = 7 };
 enum { SM_CLOCK = 1, MEMORY_CLOCK = 2, DIE_TEMPERATURE = 0 };
+enum { CORRECTED = 0, UNCORRECTED = 1, SINCE_LOAD = 0, RETIREMENT_CAUSES = 2 };
 
 struct process {
     unsigned pid;
     unsigned long long memory;
     unsigned gpu_instance, compute_instance;
+};
+
+struct memory_use {
+    unsigned version;
+    unsigned long long total, reserved, free, used;
 };
 
 static struct {
@@ -24,6 +30,14 @@ static struct {
     int (*power)(void *card, unsigned *milliwatts);
     int (*throttling)(void *card, unsigned long long *reasons);
     int (*processes)(void *card, unsigned *count, struct process *list);
+    int (*link[4])(void *card, unsigned *value); /* in the order of their sensors */
+    int (*ecc_errors)(void *card, int kind, int since, unsigned long long *count);
+    int (*remapped_rows)(void *card, unsigned *corrected, unsigned *uncorrected, unsigned *pending,
+                         unsigned *failed);
+    int (*retired_pages)(void *card, int cause, unsigned *count, unsigned long long *addresses);
+    int (*retirement_pending)(void *card, unsigned *pending);
+    int (*minor)(void *card, unsigned *number);
+    int (*memory)(void *card, struct memory_use *use);
 } nvml;
 
 static const struct symbol symbols[] = {
@@ -36,6 +50,16 @@ static const struct symbol symbols[] = {
     {"nvmlDeviceGetPowerUsage", &nvml.power},
     {"nvmlDeviceGetCurrentClocksThrottleReasons", &nvml.throttling},
     {"nvmlDeviceGetComputeRunningProcesses_v3", &nvml.processes},
+    {"nvmlDeviceGetCurrPcieLinkGeneration", &nvml.link[0]},
+    {"nvmlDeviceGetCurrPcieLinkWidth", &nvml.link[1]},
+    {"nvmlDeviceGetMaxPcieLinkGeneration", &nvml.link[2]},
+    {"nvmlDeviceGetMaxPcieLinkWidth", &nvml.link[3]},
+    {"nvmlDeviceGetTotalEccErrors", &nvml.ecc_errors},
+    {"nvmlDeviceGetRemappedRows", &nvml.remapped_rows},
+    {"nvmlDeviceGetRetiredPages", &nvml.retired_pages},
+    {"nvmlDeviceGetRetiredPagesPendingStatus", &nvml.retirement_pending},
+    {"nvmlDeviceGetMinorNumber", &nvml.minor},
+    {"nvmlDeviceGetMemoryInfo_v2", &nvml.memory},
 };
 
 static void *card;
@@ -90,6 +114,61 @@ static int count_others(double *value, struct error *error)
     return count ? 0 : fail(error, "NVML shows no process here, not even this one");
 }
 
+void nvml_sight(struct sighting *gpu)
+{
+    struct error unknown;
+    gpu->processes = gpu->minor = -1;
+    if (nvml_open(&gpu->device, &unknown) < 0)
+        return;
+    struct process list[64] = {0};
+    struct memory_use use = {.version = sizeof use | 2U << 24};
+    unsigned count = COUNT_OF(list), minor;
+    const int status = nvml.processes(card, &count, list);
+    if (status == SUCCESS || status == INSUFFICIENT_SIZE)
+        gpu->processes = (int)count;
+    gpu->pid = list[0].pid;
+    if (nvml.minor(card, &minor) == SUCCESS)
+        gpu->minor = (int)minor;
+    if (nvml.memory(card, &use) == SUCCESS)
+        gpu->memory_used = (int64_t)use.used;
+    nvml_close();
+}
+
+static int read_ecc_errors(int kind, double *value, struct error *error)
+{
+    unsigned long long count = 0;
+    const int status = nvml.ecc_errors(card, kind, SINCE_LOAD, &count);
+    *value = (double)count;
+    return check(status, error);
+}
+
+static int count_retired_pages(unsigned *sum)
+{
+    for (int cause = 0; cause < RETIREMENT_CAUSES; cause++) {
+        unsigned long long addresses[128];
+        unsigned count = COUNT_OF(addresses);
+        const int status = nvml.retired_pages(card, cause, &count, addresses);
+        if (status != SUCCESS && status != INSUFFICIENT_SIZE)
+            return status;
+        *sum += count;
+    }
+    return SUCCESS;
+}
+
+/* Cards from Ampere on remap rows. Older ones retire pages, which cannot fail. */
+static int read_repairs(enum sensor sensor, double *value, struct error *error)
+{
+    unsigned corrected = 0, uncorrected = 0, pending = 0, failed = 0;
+    int status = nvml.remapped_rows(card, &corrected, &uncorrected, &pending, &failed);
+    if (status == NOT_SUPPORTED)
+        status = sensor == SENSOR_REPAIR_PENDING ? nvml.retirement_pending(card, &pending)
+                                                 : count_retired_pages(&corrected);
+    *value = sensor == SENSOR_REPAIRED         ? corrected + uncorrected
+             : sensor == SENSOR_REPAIR_PENDING ? pending != 0
+                                               : failed != 0;
+    return check(status, error);
+}
+
 int nvml_read(enum sensor sensor, double *value, struct error *error)
 {
     unsigned number = 0;
@@ -99,6 +178,19 @@ int nvml_read(enum sensor sensor, double *value, struct error *error)
         return read_throttling(value, error);
     case SENSOR_OTHERS:
         return count_others(value, error);
+    case SENSOR_ECC_CORRECTED:
+    case SENSOR_ECC_UNCORRECTED:
+        return read_ecc_errors(sensor == SENSOR_ECC_CORRECTED ? CORRECTED : UNCORRECTED, value, error);
+    case SENSOR_REPAIRED:
+    case SENSOR_REPAIR_PENDING:
+    case SENSOR_REPAIR_FAILED:
+        return read_repairs(sensor, value, error);
+    case SENSOR_LINK_GENERATION:
+    case SENSOR_LINK_WIDTH:
+    case SENSOR_LINK_GENERATION_MAX:
+    case SENSOR_LINK_WIDTH_MAX:
+        status = nvml.link[sensor - SENSOR_LINK_GENERATION](card, &number);
+        break;
     case SENSOR_TEMPERATURE:
         status = nvml.temperature(card, DIE_TEMPERATURE, &number);
         break;

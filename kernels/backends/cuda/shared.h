@@ -20,6 +20,8 @@ bool cuda_note_allocation(cudaError_t status, const char *doing);
 
 /* device.c: starts the context, or says why there is none. */
 int cuda_open_device(struct device *device, struct error *error);
+struct sighting;
+int cuda_sight_gpus(struct sighting *gpus, struct error *error);
 /* 0 if the card lacks it. */
 int cuda_attribute(enum cudaDeviceAttr which);
 

@@ -16,7 +16,7 @@ static const char *variable(const char *name, const char *fallback)
     return value && *value ? value : fallback;
 }
 
-static json_t *attempt_line(void)
+static json_t *attempt_line(int64_t gpu)
 {
     const char *array = variable("SLURM_ARRAY_JOB_ID", NULL);
     AUTO_FREE char *job = array ? xformat("%s_%s", array, variable("SLURM_ARRAY_TASK_ID", "0"))
@@ -26,6 +26,8 @@ static json_t *attempt_line(void)
     set_text(line, "node", variable("SLURMD_NODENAME", host_name()));
     set_text(line, "modules", variable("LOADEDMODULES", ""));
     set_text(line, "runner", runner_build());
+    if (gpu != ANY_GPU)
+        set_integer(line, "gpu_index", gpu);
     return line;
 }
 
@@ -70,10 +72,9 @@ static int index_keys(const struct plan *plan, const struct task *task, struct m
     return 0;
 }
 
-static int take_points(struct supervisor *supervisor, int number)
+static int take_points(struct supervisor *supervisor, int number, const struct task *task)
 {
     const struct job *job = supervisor->job;
-    const struct task *task = &job->batch.tasks[number];
     AUTO_MAP place_of_key = {0};
     if (index_keys(job->plan, task, &place_of_key, &supervisor->reason) < 0)
         return -1;
@@ -93,11 +94,19 @@ static int take_points(struct supervisor *supervisor, int number)
     return status;
 }
 
-static void finish(struct supervisor *supervisor)
+/* After these stops, a task's other GPUs still have their turn. */
+static bool goes_on(const char *stop)
+{
+    return same(stop, STOP_DONE) || same(stop, STOP_BAD_DEVICE);
+}
+
+static void finish(struct supervisor *supervisor, bool more)
 {
     const char *why = supervisor->stop ? supervisor->stop : STOP_DONE;
     json_auto_t *line = json_pack("{ss ss sO}", "event", "stop", "why", why, "spent", supervisor->spent);
     supervisor->stop = why;
+    if (more && goes_on(why))
+        set_flag(line, "more", true);
     if (same(why, STOP_BAD_DEVICE) || same(why, STOP_TROUBLE)) {
         set_text(line, "reason", supervisor->reason.text);
         fprintf(stderr, "gpusweep: %s\n", supervisor->reason.text);
@@ -111,17 +120,17 @@ static void finish(struct supervisor *supervisor)
     }
 }
 
-const char *attempt_run(struct job *job, int task)
+static const char *attempt(struct job *job, int task, const struct task *part, int64_t gpu, bool more)
 {
-    struct supervisor supervisor = {.job = job, .spent = json_object()};
+    struct supervisor supervisor = {.job = job, .gpu = gpu, .spent = json_object()};
     const size_t before = job->results;
     supervisor.journal = journal_create(job->plan->dir, job->batch.number, task, &supervisor.reason);
     if (supervisor.journal)
-        supervisor_record(&supervisor, attempt_line(), NULL);
-    if (!supervisor.journal || (!supervisor.stop && take_points(&supervisor, task) < 0))
+        supervisor_record(&supervisor, attempt_line(gpu), NULL);
+    if (!supervisor.journal || (!supervisor.stop && take_points(&supervisor, task, part) < 0))
         supervisor.stop = STOP_TROUBLE;
     worker_stop(&supervisor.worker);
-    finish(&supervisor);
+    finish(&supervisor, more);
     fprintf(stderr, "gpusweep: task %d recorded %zu point%s and stopped: %s\n", task, job->results - before,
             plural(job->results - before), supervisor.stop);
     journal_close(supervisor.journal);
@@ -129,4 +138,44 @@ const char *attempt_run(struct job *job, int task)
     json_decref(supervisor.spent);
     free(supervisor.build_id);
     return supervisor.stop;
+}
+
+struct visit {
+    int64_t gpu, repeat;
+};
+
+/* A damaged row is reported when its turn comes. */
+static struct visit visit_of(const struct plan *plan, size_t row)
+{
+    struct error later;
+    json_auto_t *point = plan_point(plan, row, &later);
+    return (struct visit){get_integer(point, "gpu_index", ANY_GPU), get_integer(point, "repeat", 0)};
+}
+
+static size_t count_in_visit(const struct plan *plan, const size_t *rows, size_t most, struct visit visit)
+{
+    for (size_t count = 1; count < most; count++) {
+        const struct visit next = visit_of(plan, rows[count]);
+        if (next.gpu != visit.gpu || next.repeat != visit.repeat)
+            return count;
+    }
+    return most;
+}
+
+/* A journal tells of one GPU, so each visit to one is an attempt of its own. */
+const char *attempt_run(struct job *job, int task)
+{
+    struct task rest = job->batch.tasks[task];
+    if (!json_object_get(job->plan->header, "fleet"))
+        return attempt(job, task, &rest, ANY_GPU, false);
+    const char *stop = STOP_DONE;
+    while (rest.count && goes_on(stop)) {
+        const struct visit visit = visit_of(job->plan, rest.rows[0]);
+        const struct task part = {.rows = rest.rows,
+                                  .count = count_in_visit(job->plan, rest.rows, rest.count, visit)};
+        rest.rows += part.count;
+        rest.count -= part.count;
+        stop = attempt(job, task, &part, visit.gpu, rest.count > 0);
+    }
+    return stop;
 }

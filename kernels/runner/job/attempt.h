@@ -20,6 +20,7 @@ struct supervisor {
     struct job *job;
     struct journal *journal;
     struct worker worker;
+    int64_t gpu; /* which of the job's, or ANY_GPU */
     int64_t worker_repeat;
     bool device_noted;
     char *build_id;

@@ -69,11 +69,15 @@ static bool ensure_worker(struct supervisor *supervisor, enum worker_kind kind, 
     int tries = 0;
     do {
         worker_stop(&supervisor->worker);
-        if (worker_start(&supervisor->worker, kind, job->plan, &job->batch.policy, &supervisor->reason) < 0) {
+        if (worker_start(&supervisor->worker, kind, supervisor->gpu, job->plan, &job->batch,
+                         &supervisor->reason) < 0) {
             supervisor->stop = STOP_TROUBLE;
             return false;
         }
-        outcome = await(supervisor, lifetime_used() + PROBE_TIMEOUT, &answer);
+        outcome = await(supervisor,
+                        lifetime_used() + get_real(json_object_get(job->plan->header, "fleet"),
+                                                   "probe_timeout", PROBE_TIMEOUT),
+                        &answer);
     } while (outcome == WORKER_DIED && killed_from_outside(answer.wait_status) && ++tries < 2);
     if (outcome == WORKER_INTERRUPTED)
         return false;
@@ -179,7 +183,8 @@ void supervise_point(struct supervisor *supervisor, json_t *point)
 
     /* The point is to blame only if the GPU passes a probe in a new process. */
     const enum status status = status_of(answer.line);
-    if (kind == WORKER_DEVICE && (status == STATUS_FAILED || status == STATUS_TIMEOUT)) {
+    const bool hung = status == STATUS_TIMEOUT && supervisor->gpu != ANY_GPU;
+    if (kind == WORKER_DEVICE && !hung && (status == STATUS_FAILED || status == STATUS_TIMEOUT)) {
         worker_stop(&supervisor->worker);
         if (!ensure_worker(supervisor, kind, repeat))
             return;
@@ -188,4 +193,9 @@ void supervise_point(struct supervisor *supervisor, json_t *point)
     set_text(answer.line, "key", key);
     supervisor_record(supervisor, json_incref(answer.line), &answer.samples);
     supervisor->job->results += !supervisor->stop;
+    /* More hangs would use up the time of the job's other GPUs. */
+    if (hung && !supervisor->stop) {
+        supervisor->stop = STOP_BAD_DEVICE;
+        error_set(&supervisor->reason, REASON_HUNG);
+    }
 }

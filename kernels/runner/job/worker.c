@@ -2,6 +2,7 @@
 
 #include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -14,8 +15,27 @@
 
 enum { POLL_MILLISECONDS = 50, KILL_PATIENCE = 10 };
 
-int worker_start(struct worker *worker, enum worker_kind kind, const struct plan *plan,
-                 const struct policy *policy, struct error *error)
+/* The job's GPUs are those that the plan names, or else those that SLURM gave it, or else numbered from 0.
+ * One that is not there fails its probe. */
+static void put_gpu_first(const json_t *fleet, size_t first, size_t count)
+{
+    const char *given = getenv("CUDA_VISIBLE_DEVICES");
+    AUTO_WORDS gpus = {0};
+    get_words(fleet, "gpus", &gpus);
+    if (!gpus.count && given)
+        words_split(&gpus, given, ",");
+    else if (!gpus.count)
+        for (size_t i = 0; i < count || i <= first; i++)
+            words_addf(&gpus, "%zu", i);
+    AUTO_TEXT visible = {0};
+    const size_t shown = first >= gpus.count ? 0 : get_flag(fleet, "together") ? gpus.count : 1;
+    for (size_t i = 0; i < shown; i++)
+        text_add_item(&visible, ",", gpus.items[(first + i) % gpus.count]);
+    setenv("CUDA_VISIBLE_DEVICES", text_get(&visible), 1);
+}
+
+int worker_start(struct worker *worker, enum worker_kind kind, int64_t gpu, const struct plan *plan,
+                 const struct batch *batch, struct error *error)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) < 0)
@@ -27,7 +47,10 @@ int worker_start(struct worker *worker, enum worker_kind kind, const struct plan
         if (getppid() != supervisor)
             _exit(RUNNER_TERMINATED);
         signal(SIGTERM, SIG_DFL);
-        serve(ends[1], kind, plan, policy);
+        if (gpu != ANY_GPU)
+            put_gpu_first(json_object_get(plan->header, "fleet"), (size_t)gpu,
+                          (size_t)get_integer(batch->about, "gpus", 0));
+        serve(ends[1], kind, plan, &batch->policy);
     }
     const int status = pid < 0 ? fail_errno(error, "cannot start a worker") : 0;
     close(ends[1]);

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include "record/batch.h"
 #include "record/journal.h"
 #include "runner/job/serve.h"
 
@@ -24,8 +25,9 @@ struct answer {
 
 #define AUTO_ANSWER __attribute__((cleanup(answer_free))) struct answer
 
-int worker_start(struct worker *worker, enum worker_kind kind, const struct plan *plan,
-                 const struct policy *policy, struct error *error);
+/* `gpu` counts among the job's; ANY_GPU leaves the choice to the environment. */
+int worker_start(struct worker *worker, enum worker_kind kind, int64_t gpu, const struct plan *plan,
+                 const struct batch *batch, struct error *error);
 void worker_send(const struct worker *worker, const json_t *order);
 /* Waits until `deadline`, on the job's clock, and keeps the journal synced meanwhile. Unless the worker
  * answered, it has been stopped. */

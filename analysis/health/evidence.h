@@ -1,0 +1,24 @@
+/* The results of a health run while a fleet is gathered from them. */
+#ifndef HEALTH_EVIDENCE_H
+#define HEALTH_EVIDENCE_H
+
+#include "health/fleet.h"
+
+struct evidence {
+    const struct rules *rules;
+    const struct frame *points, *jobs;
+    const struct column *status, *reason, *point_id, *job_row, *memory;
+    struct gpu **gpu_of_point; /* NULL for a row that is no visit's */
+};
+
+/* Whether the point was skipped because it means nothing on this node, or was not asked for. */
+bool point_is_beside(const struct evidence *evidence, size_t row);
+/* The column's number for the point, or else for its job; NaN if neither has one. */
+double point_number(const struct evidence *evidence, const char *column, size_t row);
+
+/* Adds a finding to each GPU for each of the check's points. */
+void readings_gather(const struct evidence *evidence, const struct check *check, struct fleet *fleet);
+/* What about the machine may have held the point back, or else the check's hint. A new string. */
+char *cause_find(const struct evidence *evidence, const struct check *check, size_t row);
+
+#endif

@@ -1,0 +1,12 @@
+/* A judged fleet, for programs. */
+#ifndef HEALTH_EXPORT_H
+#define HEALTH_EXPORT_H
+
+#include "health/fleet.h"
+
+/* {"nodes": [...]}, worst first, a node a line. */
+void export_json(const struct fleet *fleet, FILE *file);
+/* In the text format that the node exporter's textfile collector reads. */
+void export_prometheus(const struct fleet *fleet, struct text *text);
+
+#endif

@@ -1,0 +1,163 @@
+#include "health/norms.h"
+
+#include <fnmatch.h>
+#include <math.h>
+#include <stdlib.h>
+#include <sys/param.h>
+
+#include "record/stats.h"
+#include "util/hash.h"
+#include "util/mem.h"
+
+/* Makes a median absolute deviation a standard deviation, for normal scatter. */
+#define MAD_TO_SIGMA 1.4826
+/* Among more nodes than this, a node's own figures hardly move a median, so one norm serves them all. */
+enum { FEW_NODES = 50 };
+/* Runs: that make up the past; and at each end of a drift, at least and at most. */
+enum { RECENT_RUNS = 5, FEWEST_AT_AN_END = 3, MOST_AT_AN_END = 5 };
+
+static double median(const double *values, size_t count)
+{
+    return stats_summarise(values, count).median;
+}
+
+static bool has_norms(const struct finding *finding)
+{
+    return finding->check && finding->figure > 0 &&
+           !(isnan(finding->check->tolerance.warn) && isnan(finding->check->tolerance.fail));
+}
+
+struct member {
+    uint64_t group;
+    size_t node;
+    bool counts;
+    struct finding *finding;
+};
+
+static int by_group_and_node(const void *left, const void *right)
+{
+    const struct member *a = left, *b = right;
+    return a->group != b->group ? (a->group < b->group ? -1 : 1) : (a->node > b->node) - (a->node < b->node);
+}
+
+static uint64_t hash_features(const struct fleet_node *node, const struct words *patterns)
+{
+    AUTO_WORDS features = {0};
+    words_split(&features, node->features, ",");
+    uint64_t in_any_order = 0;
+    for (size_t i = 0; i < features.count; i++) {
+        bool matters = false;
+        for (size_t p = 0; p < patterns->count; p++)
+            matters |= fnmatch(patterns->items[p], features.items[i], 0) == 0;
+        in_any_order += matters ? hash_text(HASH_START, features.items[i]) : 0;
+    }
+    return in_any_order;
+}
+
+/* A node's GPUs share its faults, so they are no peers of each other, and peers are counted by node. */
+static struct norm norm_without(const struct member *first, const struct member *end, size_t node,
+                                size_t fewest, double *scratch)
+{
+    size_t count = 0, nodes = 0, last = SIZE_MAX;
+    for (const struct member *member = first; member < end; member++) {
+        if (!member->counts || member->node == node)
+            continue;
+        nodes += member->node != last;
+        last = member->node;
+        scratch[count++] = member->finding->figure;
+    }
+    if (nodes < fewest)
+        return (struct norm){NAN, NAN};
+    const double middle = median(scratch, count);
+    for (size_t i = 0; i < count; i++)
+        scratch[i] = fabs(scratch[i] / middle - 1);
+    return (struct norm){middle, MAD_TO_SIGMA * median(scratch, count)};
+}
+
+static void set_peers(const struct member *first, const struct member *end, size_t fewest, double *scratch)
+{
+    const struct norm of_all = norm_without(first, end, SIZE_MAX, MAX(fewest, FEW_NODES) + 1, scratch);
+    struct norm norm = of_all;
+    for (const struct member *member = first; member < end; member++) {
+        if (isnan(of_all.value) && (member == first || member->node != member[-1].node))
+            norm = norm_without(first, end, member->node, fewest, scratch);
+        member->finding->peers = norm;
+    }
+}
+
+void norms_of_peers(struct fleet *fleet, const struct rules *rules)
+{
+    AUTO_FREE struct member *members = NULL;
+    size_t count = 0;
+    for (size_t place = 0; place < fleet->node_count; place++) {
+        const struct fleet_node *node = &fleet->nodes[place];
+        const uint64_t features = hash_features(node, &rules->by_feature);
+        for (const struct gpu *gpu = node->gpus; gpu < node->gpus + node->gpu_count; gpu++) {
+            const uint64_t card =
+                hash_number(hash_text(features, gpu->card),
+                            gpu->memory > 0 ? (uint64_t)fmin(round(gpu->memory / GIB), 1e9) : 0);
+            const uint64_t position = hash_number(hash_number(card, node->gpu_count), (uint64_t)gpu->index);
+            for (struct finding *finding = gpu->findings; finding < gpu->findings + gpu->finding_count;
+                 finding++)
+                if (has_norms(finding))
+                    *PUSH(members, count) = (struct member){
+                        hash_number(finding->check->by_position ? position : card, finding->kind), place,
+                        !gpu->shared, finding};
+        }
+    }
+    if (!count)
+        return;
+    qsort(members, count, sizeof *members, by_group_and_node);
+    AUTO_FREE double *scratch = xcalloc(count, sizeof *scratch);
+    for (const struct member *first = members, *next; first < members + count; first = next) {
+        for (next = first; next < members + count && next->group == first->group;)
+            next++;
+        set_peers(first, next, rules->peers, scratch);
+    }
+}
+
+/* From the steps between runs, which a slow drift hardly changes. 0 if there are too few to tell. */
+static double scatter_between_runs(const double *figures, size_t count)
+{
+    if (count <= FEWEST_AT_AN_END)
+        return 0;
+    AUTO_FREE double *steps = xcalloc(count, sizeof *steps);
+    for (size_t i = 1; i < count; i++)
+        steps[i - 1] = fabs(figures[i] / figures[i - 1] - 1);
+    return MAD_TO_SIGMA * median(steps, count - 1) / M_SQRT2;
+}
+
+/* `figures` has the past's, and room for one more. */
+static void set_past(struct finding *finding, double *figures, size_t count)
+{
+    const double sigma = fmax(scatter_between_runs(figures, count), finding->check->noise);
+    const size_t recent = MIN(count, RECENT_RUNS);
+    finding->past = (struct norm){median(figures + count - recent, recent), sigma};
+    figures[count++] = finding->figure;
+    if (count < 2 * (size_t)FEWEST_AT_AN_END)
+        return;
+    const size_t end = MIN(MAX(count / 3, FEWEST_AT_AN_END), MOST_AT_AN_END);
+    finding->early = (struct norm){median(figures, end), sigma * sqrt(2.0 / (double)end)};
+    finding->lately = median(figures + count - end, end);
+}
+
+void norms_of_past(struct fleet *fleet, const struct fleet *past, size_t past_count)
+{
+    AUTO_FREE double *figures = xcalloc(past_count + 1, sizeof *figures);
+    AUTO_FREE const struct gpu **selves = xcalloc(past_count, sizeof(const struct gpu *));
+    for (const struct gpu *gpu = fleet->gpus; gpu < fleet->gpus + fleet->gpu_count; gpu++) {
+        for (size_t run = 0; run < past_count; run++)
+            selves[run] = fleet_gpu_with(&past[run], gpu->uuid);
+        for (struct finding *finding = gpu->findings; finding < gpu->findings + gpu->finding_count;
+             finding++) {
+            size_t count = 0;
+            for (size_t run = 0; has_norms(finding) && run < past_count; run++) {
+                const struct finding *then = gpu_finding(selves[run], finding->kind);
+                if (then && then->figure > 0 && !selves[run]->shared)
+                    figures[count++] = then->figure;
+            }
+            if (count)
+                set_past(finding, figures, count);
+        }
+    }
+}

@@ -1,0 +1,52 @@
+# The checks of both levels. docs/health.md explains their settings.
+
+{ name = "bandwidth"; where = { experiment = "vector_add"; memory = "device"; }; figure = "bandwidth";
+  limit = { of = "peak_bandwidth"; warn = "70%"; fail = "50%"; };
+  tolerance = { noise = "2%"; warn = "5%"; fail = "20%"; };
+  causes = "clocks"; hint = "suspect its memory"; },
+
+# A card whose power is capped cannot hold its highest clock under this load, hence the low limit.
+{ name = "flops"; where = { experiment = "sustain"; type = "f32"; others = "idle"; }; figure = "gflops";
+  limit = { of = "peak_gflops_f32"; warn = "60%"; fail = "35%"; };
+  tolerance = { noise = "2%"; warn = "7%"; fail = "25%"; };
+  causes = "clocks"; hint = "suspect its cores"; },
+{ name = "throttling"; where = { experiment = "sustain"; type = "f32"; others = "idle"; }; figure = "throttled";
+  warn_of = [ "thermal", "hardware" ]; causes = "clocks"; optional = true; },
+
+# The limit is that of the link as it is trained. Healthy hosts give from half of it to nine tenths.
+{ name = "to_device"; where = { experiment = "transfer"; direction = "to_device"; }; figure = "bandwidth";
+  limit = { of = "link_bandwidth"; warn = "40%"; fail = "20%"; };
+  tolerance = { noise = "2%"; warn = "8%"; fail = "55%"; };
+  causes = [ "link", "cpus" ]; hint = "suspect the host's memory, or other traffic on the bus"; },
+{ name = "to_host"; where = { experiment = "transfer"; direction = "to_host"; }; figure = "bandwidth";
+  limit = { of = "link_bandwidth"; warn = "40%"; fail = "20%"; };
+  tolerance = { noise = "2%"; warn = "8%"; fail = "55%"; };
+  causes = [ "link", "cpus" ]; hint = "suspect the host's memory, or other traffic on the bus"; },
+{ name = "link_width"; where = { experiment = "transfer"; direction = "to_host"; }; figure = "link_width";
+  limit = { of = "link_width_max"; warn = "100%"; by_design = true; }; tolerance = { warn = "10%"; };
+  hint = "reseat the card or its riser, unless the slot is narrow by design"; optional = true; },
+{ name = "link_generation"; where = { experiment = "transfer"; direction = "to_host"; }; figure = "link_generation";
+  limit = { of = "link_generation_max"; warn = "100%"; by_design = true; }; tolerance = { warn = "10%"; };
+  hint = "the link trained down; reseat the card, or see the firmware's settings"; optional = true; },
+
+{ name = "overlap"; where = { experiment = "overlap"; }; figure = "hidden";
+  limit = { warn = "50%"; }; hint = "copies wait for kernels; see CUDA_LAUNCH_BLOCKING and CUDA_DEVICE_MAX_CONNECTIONS"; },
+{ name = "launch"; where = { experiment = "launch"; }; figure = "latency_ns"; kind = "time";
+  limit = { warn = 50000; }; tolerance = { noise = "10%"; warn = "50%"; };
+  causes = "cpus"; hint = "suspect a busy or slowed host CPU"; },
+{ name = "migration"; where = { experiment = "vector_add"; memory = "managed"; }; figure = "bandwidth";
+  limit = { warn = 0.5; }; tolerance = { noise = "5%"; warn = "25%"; fail = "60%"; };
+  causes = [ "link", "cpus" ]; hint = "suspect the nvidia-uvm module, or the host's memory"; },
+
+{ name = "memory_tested"; where = { experiment = "memory_test"; }; figure = "tested_share";
+  limit = { warn = "70%"; }; hint = "another process holds the rest of its memory"; },
+{ name = "ecc_uncorrected"; where = { experiment = "memory_test"; }; figure = "ecc_uncorrected"; kind = "count";
+  limit = { fail = 0; }; hint = "reset the GPU, and replace it if they come back"; optional = true; },
+{ name = "ecc_corrected"; where = { experiment = "memory_test"; }; figure = "ecc_corrected"; kind = "count";
+  limit = { warn = 1000; }; hint = "its memory is wearing"; optional = true; },
+{ name = "memory_repairs"; where = { experiment = "memory_test"; }; figure = "memory_repairs"; kind = "count";
+  limit = { warn = 20; }; hint = "many pages are retired or rows remapped"; optional = true; },
+{ name = "repair_pending"; where = { experiment = "memory_test"; }; figure = "repair_pending"; kind = "count";
+  limit = { warn = 0; }; hint = "bad memory is still in use until the GPU is reset"; optional = true; },
+{ name = "repair_failed"; where = { experiment = "memory_test"; }; figure = "repair_failed"; kind = "count";
+  limit = { fail = 0; }; hint = "a bad row could not be remapped; replace the GPU"; optional = true; }

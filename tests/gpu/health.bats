@@ -1,0 +1,37 @@
+#!/usr/bin/env bats
+# `gpusweep health` on this machine's GPU, which must be healthy and idle. No managed memory is used.
+load ../common
+load ../runner/requests
+
+RUNNER=$BUILD/libexec/gpusweep/runner-cuda
+export CUDA_VISIBLE_DEVICES=0
+
+first_gpu() { { gpusweep health --local --format json "${@:2}" || true; } | jq -rc ".nodes[0].gpus[0] | $1"; }
+is_busy() { "$RUNNER" gpus | jq -e '.gpus[0] | .processes > 0 or .memory_used > 268435456' >/dev/null; }
+
+@test "quick passes, with nearly all the memory tested" {
+    equal "$(first_gpu '[.verdict, (.checks[] | select(.check == "memory_tested") | .figure > 0.85)]' -o r)" '["pass",true]'
+}
+
+@test "a flipped bit is found, with its place" {
+    local reason
+    reason=$(first_gpu '"\(.verdict): \(.reason)"' --set "runner=$BUILD/test/runner-bit-flip-cuda")
+    contains "$reason" "fail: memory_test: 1 word of GPU memory read back wrong; at byte 123456784 of those tested, the bits 0x100000000000"
+}
+
+@test "beside a process that loads the GPU it does not pass, and says so" {
+    requests sustain '{}' '{measure: {min_time: 60}}' >load.json
+    "$RUNNER" measure <load.json >/dev/null 3>&- &
+    local load=$! before during
+    eventually 20 is_busy
+    before=$(first_gpu '"\(.verdict): \(.reason)"')
+    # As if it had started after the GPUs were listed.
+    # shellcheck disable=SC2016 # a script
+    printf '#!/bin/bash\n[[ $1 == gpus ]] || exec %q "$@"\n%q gpus | jq -c ".gpus[] += {processes: 0, memory_used: 0}"\n' "$RUNNER" "$RUNNER" >late
+    chmod +x late
+    during=$(first_gpu '"\(.verdict): \(.reason)"' --set runner=./late)
+    kill "$load"
+    printf '# %s\n' "$before" "$during" >&3
+    contains "$before" "not_tested: busy: another process"
+    contains "$during" "warn: another process was using it"
+}
