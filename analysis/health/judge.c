@@ -99,9 +99,8 @@ static char *describe(const struct finding *finding, const enum verdict ways[WAY
 static void judge_figure(struct finding *finding, double sigmas)
 {
     const struct check *check = finding->check;
-    const struct norm peers = {finding->peers.value, fmax(finding->peers.sigma, check->noise)};
     const enum verdict ways[WAY_COUNT] = {
-        against_limit(finding), against_norm(check, finding->figure, peers, sigmas),
+        against_limit(finding), against_norm(check, finding->figure, finding->peers, sigmas),
         against_norm(check, finding->figure, finding->past, sigmas), against_drift(finding, sigmas)};
     finding->verdict = VERDICT_NOT_TESTED;
     for (int way = 0; way < WAY_COUNT; way++)
@@ -123,7 +122,7 @@ static void judge_finding(struct gpu *gpu, struct finding *finding, double sigma
         !(unconfirmed || gpu->shared))
         return;
     AUTO_FREE char *cause = finding->cause;
-    finding->cause = gpu->shared ? xstrdup("another process was using it")
+    finding->cause = gpu->shared ? xstrdup("measured beside another process")
                                  : xformat("measured only once%s%s", *cause ? "; " : "", cause);
     finding->verdict = VERDICT_WARN;
     gpu->suspect = true;

@@ -21,6 +21,13 @@ static double median(const double *values, size_t count)
     return stats_summarise(values, count).median;
 }
 
+/* `count` is of the nodes or runs that the scatter was seen in. */
+static double at_least_noise(const struct check *check, double sigma, size_t count)
+{
+    enum { ENOUGH_TO_TELL = 10 };
+    return fmax(fmax(sigma, check->noise), count < ENOUGH_TO_TELL ? check->noise_of_few : 0);
+}
+
 static bool has_norms(const struct finding *finding)
 {
     return finding->check && finding->figure > 0 &&
@@ -71,7 +78,8 @@ static struct norm norm_without(const struct member *first, const struct member 
     const double middle = median(scratch, count);
     for (size_t i = 0; i < count; i++)
         scratch[i] = fabs(scratch[i] / middle - 1);
-    return (struct norm){middle, MAD_TO_SIGMA * median(scratch, count)};
+    return (struct norm){middle,
+                         at_least_noise(first->finding->check, MAD_TO_SIGMA * median(scratch, count), nodes)};
 }
 
 static void set_peers(const struct member *first, const struct member *end, size_t fewest, double *scratch)
@@ -130,7 +138,7 @@ static double scatter_between_runs(const double *figures, size_t count)
 /* `figures` has the past's, and room for one more. */
 static void set_past(struct finding *finding, double *figures, size_t count)
 {
-    const double sigma = fmax(scatter_between_runs(figures, count), finding->check->noise);
+    const double sigma = at_least_noise(finding->check, scatter_between_runs(figures, count), count);
     const size_t recent = MIN(count, RECENT_RUNS);
     finding->past = (struct norm){median(figures + count - recent, recent), sigma};
     figures[count++] = finding->figure;

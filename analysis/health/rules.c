@@ -31,6 +31,7 @@ static void read_check(const json_t *given, struct check *check)
         .by_design = get_flag(limit, "by_design"),
         .tolerance = bounds_of(tolerance),
         .noise = get_real(tolerance, "noise", 0.02),
+        .noise_of_few = get_real(tolerance, "noise_of_few", 0),
         .by_position = get_flag(tolerance, "by_position"),
     };
     get_words(given, "where", &check->where);

@@ -30,7 +30,8 @@ struct check {
     bool by_design;
 
     struct bounds tolerance; /* shares by which it may fall short of its peers and its past */
-    double noise;
+    double noise,
+        noise_of_few; /* the least scatter assumed; the same, until there are enough to tell it from */
     bool by_position;
 };
 

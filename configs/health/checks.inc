@@ -13,14 +13,15 @@
 { name = "throttling"; where = { experiment = "sustain"; type = "f32"; others = "idle"; }; figure = "throttled";
   warn_of = [ "thermal", "hardware" ]; causes = "clocks"; optional = true; },
 
-# The limit is that of the link as it is trained. Healthy hosts give from half of it to nine tenths.
+# The limit is that of the link as it is trained. Healthy hosts give from half of it to nine tenths, and one
+# host differs by a fifth from run to run.
 { name = "to_device"; where = { experiment = "transfer"; direction = "to_device"; }; figure = "bandwidth";
   limit = { of = "link_bandwidth"; warn = "40%"; fail = "20%"; };
-  tolerance = { noise = "2%"; warn = "8%"; fail = "55%"; };
+  tolerance = { noise = "2%"; noise_of_few = "8%"; warn = "8%"; fail = "55%"; };
   causes = [ "link", "cpus" ]; hint = "suspect the host's memory, or other traffic on the bus"; },
 { name = "to_host"; where = { experiment = "transfer"; direction = "to_host"; }; figure = "bandwidth";
   limit = { of = "link_bandwidth"; warn = "40%"; fail = "20%"; };
-  tolerance = { noise = "2%"; warn = "8%"; fail = "55%"; };
+  tolerance = { noise = "2%"; noise_of_few = "8%"; warn = "8%"; fail = "55%"; };
   causes = [ "link", "cpus" ]; hint = "suspect the host's memory, or other traffic on the bus"; },
 { name = "link_width"; where = { experiment = "transfer"; direction = "to_host"; }; figure = "link_width";
   limit = { of = "link_width_max"; warn = "100%"; by_design = true; }; tolerance = { warn = "10%"; };

@@ -103,8 +103,9 @@ static int take_limit(const struct node *group, json_t *check, struct error *err
 
 static int take_tolerance(const struct node *group, json_t *check, struct error *error)
 {
-    json_t *tolerance = open_group(group, "noise warn fail by_position", check, error);
+    json_t *tolerance = open_group(group, "noise noise_of_few warn fail by_position", check, error);
     if (!tolerance || take_number(group, "noise", true, tolerance, error) < 0 ||
+        take_number(group, "noise_of_few", true, tolerance, error) < 0 ||
         take_flag(group, "by_position", tolerance, error) < 0)
         return -1;
     if (same(get_text(check, "kind", ""), "count"))

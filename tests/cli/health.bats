@@ -162,7 +162,9 @@ expect() {
     run -1 gpusweep health --from second --baseline first second
     contains "$output" "GPU-n1-1: bandwidth 2600 GB/s, its past 3000"
     gpusweep health --from first --baseline second
-    SLURMD_NODENAME=n2 simulate '{"*": {"bandwidth": 2600}}'
+    simulate '{"*": {"to_host": 42}}'
+    health --baseline first
+    simulate '{"*": {"bandwidth": 2600}}'
     SLURMD_NODENAME=n2 health --baseline first
 }
 
