@@ -87,7 +87,7 @@ static char *describe(const struct finding *finding, const enum verdict ways[WAY
         text_addf(&text, ", peers %s", label_figure(finding, finding->peers.value).text);
     if (shown[BY_PAST])
         text_addf(&text, ", its past %s", label_figure(finding, finding->past.value).text);
-    if (shown[BY_DRIFT])
+    if (shown[BY_DRIFT] && !shown[BY_PAST])
         text_addf(&text, ", drifted from %s", label_figure(finding, finding->early.value).text);
     if (shown[BY_LIMIT])
         add_limit(&text, finding, ways[BY_LIMIT]);

@@ -231,11 +231,15 @@ static void drain(const struct examination *examination)
         say("%s", said.items[i]);
     if (why.text[0])
         say("gpusweep: %s", why.text);
-    if (said.count < names.count && !examination->hook)
-        say("to drain what failed:");
-    for (size_t i = said.count; i < names.count && !examination->hook; i++) {
+    if (examination->hook || said.count == names.count)
+        return;
+    /* Beside a table they are part of the answer; beside data, a message. */
+    const char *format = option_value(examination->options, OPTION_FORMAT);
+    void (*tell)(const char *format, ...) = !format || same(format, "table") ? print_line : say;
+    tell("\nTo drain what failed:");
+    for (size_t i = said.count; i < names.count; i++) {
         AUTO_FREE char *line = drain_line(settings, names.items[i], reasons.items[i]);
-        say("%s", line);
+        tell("%s", line);
     }
 }
 

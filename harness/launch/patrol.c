@@ -12,14 +12,14 @@
 #include "util/mem.h"
 #include "util/process.h"
 
-/* Seconds: between questions to SLURM, at most; past a job's time limit; for NFS to show a finished job's
- * last lines; and for ended jobs and processes to go. */
+/* Seconds. */
 enum {
-    SLOWEST_ASK = 15,
-    OVERTIME = 90,
-    LATE_FILES = 5,
+    SLOWEST_ASK = 15,     /* between questions to SLURM */
+    SCHEDULER_LOOKS = 60, /* at every job, by default, this often */
+    OVERTIME = 90,        /* past a job's time limit */
+    LATE_FILES = 5,       /* for NFS to show a finished job's last lines */
     LATE_FILES_OF_WHOLE_JOB = 60,
-    JOBS_LEAVE = 30,
+    JOBS_LEAVE = 30, /* for what has ended to go */
     PROCESSES_LEAVE = 2
 };
 
@@ -34,7 +34,7 @@ struct patrolling {
     json_t *outcomes;
     struct job *jobs; /* one for each launch */
     size_t job_count;
-    double ask_at, pause;
+    double ask_at, answered_at, pause;
     double busy_at; /* when a job of ours last lived */
 };
 
@@ -58,6 +58,16 @@ static void give_up(struct patrolling *patrolling, size_t place, const char *ver
     conclude(patrolling, place, verdict, reason);
 }
 
+/* Only a fresh answer shows that a job still waits, and the scheduler must have looked at it. */
+static bool has_waited_enough(struct patrolling *patrolling, const struct job *job,
+                              const struct task_state *state)
+{
+    const double due = job->queued_at + patrolling->patrol->wait, now = clock_now();
+    if (now > due)
+        patrolling->ask_at = fmin(patrolling->ask_at, now + 1);
+    return (patrolling->answered_at > due && !same(state->reason, "None")) || now > due + SCHEDULER_LOOKS;
+}
+
 static void judge_live(struct patrolling *patrolling, size_t place, const struct attempt *attempt)
 {
     const struct launch *launch = &patrolling->dispatch->run->launches[place];
@@ -69,7 +79,7 @@ static void judge_live(struct patrolling *patrolling, size_t place, const struct
         launch_is_slurm(launch) && !attempt && (!state->state[0] || same(state->state, "PENDING"));
     job->queued_at = job->queued_at ? job->queued_at : now;
     job->running_at = job->running_at || waits ? job->running_at : now;
-    if (waits && now > job->queued_at + patrolling->patrol->wait + (state->state[0] ? 0 : SLOWEST_ASK)) {
+    if (waits && has_waited_enough(patrolling, job, state)) {
         const char *meaning = queue_explain(state->reason);
         AUTO_FREE char *reason =
             xformat("its job still waited after %s: %s%s%s", label_span(patrolling->patrol->wait).text,
@@ -161,6 +171,7 @@ static int look_around(struct patrolling *patrolling, struct error *error)
         return run_glance(dispatch->run, error);
     struct error silent;
     const bool answered = run_survey(dispatch->run, &silent) == 0;
+    patrolling->answered_at = answered ? clock_now() : patrolling->answered_at;
     patrolling->pause = fmin(patrolling->pause + 0.5, SLOWEST_ASK);
     patrolling->ask_at = clock_now() + patrolling->pause;
     return answered && dispatch->deferred ? start(dispatch, error) : run_glance(dispatch->run, error);

@@ -43,3 +43,19 @@ for group in ("samples", "jobs"):
     contains "$output" "newer/plan.jsonl has format 99"
     cmp newer/results.h5 "$FORMAT_1/run/results.h5"
 }
+
+@test "a health run of format 1 is judged as it was, from its file or its journals" {
+    cp -r "$FORMAT_1/health" moved
+    rm moved/results.h5
+    for from in "$FORMAT_1/health/results.h5" moved; do
+        run -2 gpusweep health --from "$from"
+        contains "$output" "GPU-n1-1: bandwidth 1500 GB/s"
+        contains "$output" "to_host 52.0 GB/s, limit 63.0"
+    done
+}
+
+@test "figures of format 1 are drawn again" {
+    gpusweep figures --from "$FORMAT_1/figures.h5" -o drawn
+    contains "$(cat drawn/index.html)" "GTX 285"
+    (($(cat drawn/two-streams*.csv | wc -l) > 3))
+}

@@ -259,8 +259,7 @@ assert found["gpusweep_health_gpu_status"][0].labels["card"].startswith(sys.argv
 assert {s.labels["check"]: s.value for s in found["gpusweep_health_figure"]}["bandwidth"] == 3000
 PYTHON
     scontrol() { printf '%s\n' "$#" "$4" >called; }
-    # shellcheck disable=SC2154 # run sets it
-    eval "${stderr_lines[-1]}"
+    eval "${lines[-1]}"
     [[ ! -e pwned ]]
     contains "$(cat called)" $'4\nReason=gpusweep: GPU-n1-0: launch: =<script>'
 }

@@ -19,7 +19,7 @@ drained() { sinfo -h -N -t drain -o %N | xargs; }
     scontrol update NodeName=node2 State=drain Reason='fan | replaced'
     local busy
     busy=$(occupy node3 2)
-    run -2 --separate-stderr health --wait 20 -o r --html map.html
+    run -2 health --wait 20 -o r --html map.html
     equal "$(squeue -h -o %i)" "$busy"
     equal "$(verdicts r '[.nodes[] | "\(.node) \(.verdict)"] | join(", ")')" \
         "node4 fail, node5 fail, node2 not_tested, node3 not_tested, node1 pass, node6 pass, node7 pass, node8 pass"
@@ -30,8 +30,7 @@ drained() { sinfo -h -N -t drain -o %N | xargs; }
     contains "$output" "drained: fan | replaced"
     contains "$output" "its job still waited after 20 s: "
     contains "$output" "node[1,6-8]"
-    # shellcheck disable=SC2154 # run sets it
-    contains "$stderr" "scontrol update NodeName=node5 State=DRAIN"
+    contains "$output" "scontrol update NodeName=node5 State=DRAIN"
     equal "$(drained)" node2
 
     run -2 gpusweep health --from r --drain
@@ -50,7 +49,7 @@ drained() { sinfo -h -N -t drain -o %N | xargs; }
 @test "a node's free GPU is tested, and the node does not pass without the other" {
     simulate '{}'
     occupy node1 1
-    run -3 health --nodes node1 -o r
+    run -3 health --nodes node1 -o r --wait 0
     contains "$output" "1 of 2 GPUs: allocated to a job"
     equal "$(verdicts r '[.nodes[].gpus[] | [.uuid, .verdict]]')" '[["GPU-node1-1","pass"],[null,"not_tested"]]'
 }
