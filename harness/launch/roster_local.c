@@ -27,7 +27,7 @@ static int gpus_of_our_job(void)
 /* SLURM numbers GPUs by device file or by bus, according to its version and set-up, so both count. */
 static bool is_allocated(const struct gpu_node *node, const json_t *gpus, const json_t *gpu)
 {
-    if (!node || gpus_of_our_job() || !(node->used.count || node->used.shared))
+    if (gpus_of_our_job() || !(node->used.count || node->used.shared))
         return false;
     if (node->used.shared || !node->used.indices || json_array_size(gpus) != (size_t)node->has.count)
         return true;
@@ -56,7 +56,7 @@ static char *why_left_alone(const struct locality *here, const json_t *gpus, con
                        label_bytes((double)memory).text);
     if (here->doubt && !gpus_of_our_job())
         return xstrdup(here->doubt);
-    if (is_allocated(here->node, gpus, gpu))
+    if (here->node && is_allocated(here->node, gpus, gpu))
         return xstrdup(here->node->used.indices ? "allocated to a job"
                                                 : "SLURM has allocated GPUs here, and does not say which");
     return processes < 0 && here->cautious ? xstrdup("NVML cannot tell whether it is in use") : NULL;
