@@ -211,9 +211,16 @@ void stream_range(Operands v, int64_t begin, int64_t end)
     typedef T lanes __attribute__((vector_size(16), aligned(sizeof(T)), may_alias));
     int64_t i = begin + elements_before_pack(v.c + begin, end - begin);
     add_range(v, begin, i);
+    /* A cache line at a time. The hardware's own prefetching stops at each page. */
+    constexpr int line = 64 / sizeof(T), ahead = 1024;
+    for (; i + line <= end; i += line) {
+        __builtin_prefetch((const void *)((uintptr_t)(v.a + i) + ahead));
+        __builtin_prefetch((const void *)((uintptr_t)(v.b + i) + ahead));
 #pragma GCC unroll 4
-    for (; i + pack<T>::size <= end; i += pack<T>::size)
-        _mm_stream_si128((__m128i *)(v.c + i), (__m128i)(*(lanes *)(v.a + i) + *(lanes *)(v.b + i)));
+        for (int k = 0; k < line; k += pack<T>::size)
+            _mm_stream_si128((__m128i *)(v.c + i + k),
+                             (__m128i)(*(lanes *)(v.a + i + k) + *(lanes *)(v.b + i + k)));
+    }
     _mm_sfence();
     begin = i;
 #endif

@@ -125,3 +125,8 @@ planned_runner() {
         contains "$(readelf -SW "$cuda-managed_globals")" __nv_managed_data__
     fi
 }
+
+@test "vector_add is right past the cache, where it streams, from unaligned starts" {
+    requests vector_add '{n: 9000017, type: ["i32", "f32", "f64"], chunk: 4500013}' '{measure: {samples: 1}}' | measure
+    all_verified
+}
