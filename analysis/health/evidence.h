@@ -11,8 +11,8 @@ struct evidence {
     struct gpu **gpu_of_point; /* NULL for a row that is no visit's */
 };
 
-/* Whether the point was skipped because it means nothing on this node, or was not asked for. */
-bool point_is_beside(const struct evidence *evidence, size_t row);
+/* Whether the point was skipped because managed memory was not asked for. */
+bool point_is_unasked(const struct evidence *evidence, size_t row);
 /* The column's number for the point, or else for its job; NaN if neither has one. */
 double point_number(const struct evidence *evidence, const char *column, size_t row);
 

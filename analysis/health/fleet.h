@@ -15,6 +15,7 @@ struct finding {
     const struct check
         *check; /* NULL for the latter, whose verdict and text are settled when it is gathered */
     char *name, *units;
+    uint64_t slot; /* equal for links that can be compared */
     uint64_t kind; /* equal for figures that can be compared */
     double figure; /* the better of its measurements; NaN if it has none, or is in words */
     int measurements;
@@ -25,16 +26,19 @@ struct finding {
     char *cause;       /* the likely one, should it fall short; may be "" */
 
     enum verdict verdict;
-    char *text;   /* the figure and what was expected of it */
-    bool excused; /* not tested, because this machine cannot tell; the GPU may pass without it */
+    char *text;      /* the figure and what was expected of it */
+    bool unreadable; /* its sensor is there, but failed */
+    bool excused;    /* not tested, because this machine cannot tell; the GPU may pass without it */
 };
 
 struct gpu {
     int index; /* among its job's; -1 if it was not visited */
     char *uuid, *card, *bus_id;
     double memory;
-    bool shared;  /* another process was on it, so its figures say little of the card */
-    bool suspect; /* a second visit could clear it */
+    bool alone;    /* its node has no other */
+    bool in_place; /* all its node's were visited, so its index is its place there */
+    bool shared;   /* another process was on it, so its figures say little of the card */
+    bool suspect;  /* a second visit could clear it */
     struct finding *findings;
     size_t finding_count;
     enum verdict verdict;

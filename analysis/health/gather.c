@@ -75,6 +75,17 @@ static void call_roll(struct gathering *gathering, const struct frame *roll)
     }
 }
 
+static void note_company(const struct fleet_node *node)
+{
+    bool all_visited = true;
+    for (size_t i = 0; i < node->gpu_count; i++)
+        all_visited = all_visited && node->gpus[i].index >= 0;
+    for (size_t i = 0; i < node->gpu_count; i++) {
+        node->gpus[i].alone = node->gpu_count == 1;
+        node->gpus[i].in_place = all_visited;
+    }
+}
+
 static void replace(char **held, const char *text)
 {
     free(*held);
@@ -107,22 +118,36 @@ static void read_jobs(struct gathering *gathering)
     }
 }
 
-/* A fault of our own build, or of the job's size, must not drain a node. */
+/* A fault of our own build, config or job, or another process's doing, must not drain a node. */
 static enum verdict blame(const char *reason)
 {
-    static const char *const not_the_card[] = {REASON_OUR_BUILD, REASON_HELD, "more memory than the job has",
-                                               "cannot allocate"};
+    static const char *const not_the_card[] = {REASON_OUR_BUILD,
+                                               REASON_HELD,
+                                               "more memory than the job has",
+                                               "does not fit in a job",
+                                               "cannot start",
+                                               "cannot allocate",
+                                               "cannot pin",
+                                               "no free memory",
+                                               "out of memory",
+                                               "busy or unavailable"};
     for (size_t i = 0; i < COUNT_OF(not_the_card); i++)
         if (strstr(reason, not_the_card[i]))
             return VERDICT_NOT_TESTED;
     return VERDICT_FAIL;
 }
 
-bool point_is_beside(const struct evidence *evidence, size_t row)
+bool point_is_unasked(const struct evidence *evidence, size_t row)
 {
     return same(column_text(evidence->status, row), status_name(STATUS_SKIPPED)) &&
-           (strstr(column_text(evidence->reason, row), REASON_ONE_GPU) ||
-            (!evidence->rules->managed && starts_with(column_text(evidence->memory, row), "managed")));
+           !evidence->rules->managed && starts_with(column_text(evidence->memory, row), "managed");
+}
+
+/* A pair that the node does not have. */
+static bool point_is_moot(const struct evidence *evidence, size_t row)
+{
+    return strstr(column_text(evidence->reason, row), REASON_ONE_GPU) &&
+           (evidence->rules->together || evidence->gpu_of_point[row]->alone);
 }
 
 double point_number(const struct evidence *evidence, const char *column, size_t row)
@@ -151,7 +176,7 @@ static void read_setback(struct gathering *gathering, size_t row, const struct m
     const enum status status = status_parse(column_text(evidence->status, row));
     const char *reason = column_text(evidence->reason, row),
                *experiment = text_at(evidence->points, "experiment", row);
-    if (status == STATUS_TIMEOUT) {
+    if (status == STATUS_TIMEOUT && blame(reason) == VERDICT_FAIL) {
         if (!story->hung)
             gpu_add_incident(gpu, "hang", VERDICT_FAIL, xformat("hung: %s %s", experiment, reason));
         story->hung = true;
@@ -184,7 +209,7 @@ static void read_points(struct gathering *gathering)
     for (size_t row = 0; row < points->rows; row++)
         if (evidence->gpu_of_point[row] &&
             !same(column_text(evidence->status, row), status_name(STATUS_OK)) &&
-            !point_is_beside(evidence, row))
+            !point_is_unasked(evidence, row) && !point_is_moot(evidence, row))
             read_setback(gathering, row, &measured);
 }
 
@@ -192,7 +217,7 @@ static void tell_of_probe(const struct fleet_node *node, struct gpu *gpu, const 
 {
     const enum verdict verdict = blame(story->refusal);
     gpu->suspect = true;
-    if (story->answered)
+    if (story->answered && !strstr(story->refusal, "wrong answer"))
         gpu_add_incident(gpu, "presence", VERDICT_WARN,
                          xformat("it failed a probe on one visit, and not on another: %s", story->refusal));
     else if (verdict == VERDICT_FAIL && !*gpu->uuid && starts_with(story->refusal, "no GPU"))
@@ -216,14 +241,20 @@ static void tell_story(const struct gathering *gathering, const struct fleet_nod
     if (story->refusal)
         tell_of_probe(node, gpu, story);
     if (at_fault)
-        gpu_add_incident(gpu, "job", VERDICT_FAIL, xstrdup(excuse));
+        gpu_add_incident(gpu, "job", VERDICT_FAIL, xformat("%s%s", gpu->index < 0 ? "" : "hung: ", excuse));
     else if (story->gap && !story->missing)
-        gpu_add_incident(gpu, "job", VERDICT_NOT_TESTED, xformat("%s: %s", story->gap_in, story->gap));
+        gpu_add_incident(gpu, "job", VERDICT_NOT_TESTED,
+                         strstr(story->gap, REASON_ONE_GPU)
+                             ? xformat("%s " REASON_ONE_GPU "; set health.together", story->gap_in)
+                             : xformat("%s: %s", story->gap_in, story->gap));
     else if ((story->gap || !story->verified) && !story->refusal && !story->hung && !story->wrong)
         gpu_add_incident(gpu, "job", VERDICT_NOT_TESTED,
                          xstrdup(*excuse      ? excuse
                                  : story->gap ? story->gap
                                               : "no check applies to it"));
+    if (*text_at(roll, "doubt", row))
+        gpu_add_incident(gpu, "count", VERDICT_NOT_TESTED,
+                         xformat("there may be GPUs missing: %s", text_at(roll, "doubt", row)));
     if (story->verified && !story->wrong)
         gpu_add_incident(gpu, "answers", VERDICT_PASS,
                          xformat("%zu answer%s right", story->verified, plural(story->verified)));
@@ -233,7 +264,8 @@ static void tell_story(const struct gathering *gathering, const struct fleet_nod
     gpu->suspect |= gpu->shared;
     if (!*gpu->uuid || map_add(&gathering->fleet->gpu_of_uuid, hash_text(HASH_START, gpu->uuid), row))
         return;
-    if (fleet_gpu_with(gathering->fleet, gpu->uuid) >= node->gpus)
+    /* Slices of one card may share its UUID. */
+    if (fleet_gpu_with(gathering->fleet, gpu->uuid) >= node->gpus && !strstr(gpu->card, "MIG"))
         gpu_add_incident(gpu, "count", VERDICT_FAIL,
                          xstrdup("missing: SLURM gave the job this GPU twice; see gres.conf"));
 }
@@ -261,6 +293,8 @@ int fleet_gather(const struct results *results, const struct rules *rules, struc
         .stories = stories};
     fleet->when = NAN;
     call_roll(&gathering, &results->fleet);
+    for (size_t i = 0; i < fleet->node_count; i++)
+        note_company(&fleet->nodes[i]);
     read_jobs(&gathering);
     read_points(&gathering);
     fleet->when = isnan(fleet->when) ? date_of(results->created) : fleet->when;

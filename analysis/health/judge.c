@@ -116,7 +116,8 @@ static void judge_finding(struct gpu *gpu, struct finding *finding, double sigma
 {
     if (!isnan(finding->figure))
         judge_figure(finding, sigmas);
-    finding->excused = finding->verdict == VERDICT_NOT_TESTED && finding->check->optional;
+    finding->excused =
+        finding->verdict == VERDICT_NOT_TESTED && finding->check->optional && !finding->unreadable;
     const bool unconfirmed = finding->measurements < 2;
     if (finding->verdict < VERDICT_WARN || finding->check->kind == CHECK_COUNT ||
         !(unconfirmed || gpu->shared))

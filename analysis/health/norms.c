@@ -28,9 +28,9 @@ static double at_least_noise(const struct check *check, double sigma, size_t cou
     return fmax(fmax(sigma, check->noise), count < ENOUGH_TO_TELL ? check->noise_of_few : 0);
 }
 
-static bool has_norms(const struct finding *finding)
+static bool has_norms(const struct gpu *gpu, const struct finding *finding)
 {
-    return finding->check && finding->figure > 0 &&
+    return finding->check && finding->figure > 0 && (gpu->in_place || !finding->check->by_position) &&
            !(isnan(finding->check->tolerance.warn) && isnan(finding->check->tolerance.fail));
 }
 
@@ -107,10 +107,11 @@ void norms_of_peers(struct fleet *fleet, const struct rules *rules)
             const uint64_t position = hash_number(hash_number(card, node->gpu_count), (uint64_t)gpu->index);
             for (struct finding *finding = gpu->findings; finding < gpu->findings + gpu->finding_count;
                  finding++)
-                if (has_norms(finding))
-                    *PUSH(members, count) = (struct member){
-                        hash_number(finding->check->by_position ? position : card, finding->kind), place,
-                        !gpu->shared, finding};
+                if (has_norms(gpu, finding))
+                    *PUSH(members, count) =
+                        (struct member){hash_number(finding->check->by_position ? position : card,
+                                                    finding->kind + finding->slot),
+                                        place, !gpu->shared, finding};
         }
     }
     if (!count)
@@ -159,9 +160,9 @@ void norms_of_past(struct fleet *fleet, const struct fleet *past, size_t past_co
         for (struct finding *finding = gpu->findings; finding < gpu->findings + gpu->finding_count;
              finding++) {
             size_t count = 0;
-            for (size_t run = 0; has_norms(finding) && run < past_count; run++) {
+            for (size_t run = 0; has_norms(gpu, finding) && run < past_count; run++) {
                 const struct finding *then = gpu_finding(selves[run], finding->kind);
-                if (then && then->figure > 0 && !selves[run]->shared)
+                if (then && has_norms(selves[run], then) && !selves[run]->shared)
                     figures[count++] = then->figure;
             }
             if (count)

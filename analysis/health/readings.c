@@ -43,15 +43,19 @@ static struct finding *add_finding(const struct reading *reading, struct gpu *gp
 }
 
 /* `unmeasured` is "what: why; what: why". */
-static char *why_absent(const struct reading *reading, size_t row)
+static void tell_why_absent(const struct reading *reading, size_t row, struct finding *finding)
 {
     const char *gaps = column_text(frame_builtin(reading->evidence->points, "unmeasured"), row);
     AUTO_FREE char *own = xformat("%s: ", reading->check->figure);
     const char *gap = strstr(gaps, own) ? strstr(gaps, own) : strstr(gaps, "sensors: ");
-    if (!gap)
-        return xformat("%s: its point has no %s", reading->check->name, reading->check->figure);
+    if (!gap) {
+        finding->text = xformat("%s: its point has no %s", finding->name, reading->check->figure);
+        return;
+    }
     gap += strcspn(gap, " ") + 1;
-    return xformat("%s: %.*s", reading->check->name, (int)strcspn(gap, ";"), gap);
+    finding->text = xformat("%s: %.*s", finding->name, (int)strcspn(gap, ";"), gap);
+    finding->unreadable =
+        !strstr(finding->text, "Not Supported") && !strstr(finding->text, "Insufficient Permissions");
 }
 
 static bool is_warned_of(const struct check *check, const char *text)
@@ -83,6 +87,11 @@ static bool take(const struct reading *reading, struct finding *finding, size_t 
     if (!first && (check->kind == CHECK_TIME ? figure >= finding->figure : figure <= finding->figure))
         return false;
     finding->figure = figure;
+    if (words_find(&check->causes, "link") >= 0) {
+        const double widest[] = {fmax(point_number(reading->evidence, "link_generation_max", row), 0),
+                                 fmax(point_number(reading->evidence, "link_width_max", row), 0)};
+        finding->slot = hash_bytes(HASH_START, widest, sizeof widest);
+    }
     finding->limit = check->limit_of ? point_number(reading->evidence, check->limit_of, row) : NAN;
     return true;
 }
@@ -98,14 +107,29 @@ static void read_row(const struct reading *reading, size_t row)
     const bool absent = reading->check->warn_of.count ? column_get(reading->figure, row).type == VALUE_NONE
                                                       : isnan(column_number(reading->figure, row));
     if (absent && !finding->text && !finding->measurements) {
-        finding->text = why_absent(reading, row);
+        tell_why_absent(reading, row, finding);
     } else if (!absent && take(reading, finding, row)) {
         free(finding->cause);
         finding->cause = cause_find(evidence, reading->check, row);
     }
 }
 
-/* A point that has no result has been told of already. */
+static void note_unasked(const struct evidence *evidence, const struct check *check, const struct rows *rows)
+{
+
+    for (size_t i = 0; !check->optional && i < rows->count; i++) {
+        struct gpu *gpu = evidence->gpu_of_point[rows->items[i]];
+        if (!gpu || !point_is_unasked(evidence, rows->items[i]))
+            continue;
+        if (!gpu->finding_count || !same(gpu->findings[gpu->finding_count - 1].name, check->name))
+            gpu_add_incident(
+                gpu, check->name, VERDICT_NOT_TESTED,
+                xformat("%s needs managed memory; set managed = \"fit\", or make the check optional",
+                        check->name));
+    }
+}
+
+/* Any other point that has no result has been told of already. */
 void readings_gather(const struct evidence *evidence, const struct check *check, struct fleet *fleet)
 {
     AUTO_QUERY query = {.points = evidence->points};
@@ -119,6 +143,8 @@ void readings_gather(const struct evidence *evidence, const struct check *check,
             gpu_add_incident(
                 &fleet->gpus[i], check->name, VERDICT_NOT_TESTED,
                 xformat("check %s matches no point; see its `where`, at %s", check->name, check->place));
+
+    note_unasked(evidence, check, &rows);
 
     size_t measured = 0;
     bool several = false;

@@ -47,6 +47,7 @@ void rules_read(json_t *health, struct rules *rules)
         .peers = (size_t)get_integer(health, "peers", 3),
         .sigmas = get_real(health, "sigmas", 4),
         .drain_limit = get_real(health, "drain_limit", 0),
+        .together = get_flag(health, "together"),
         .managed = !same(get_text(health, "managed", "off"), "off"),
     };
     get_words(health, "by_feature", &rules->by_feature);

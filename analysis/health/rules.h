@@ -42,6 +42,7 @@ struct rules {
     struct words by_feature;
     size_t peers;
     double sigmas, drain_limit;
+    bool together;
     bool managed; /* it was asked for */
 };
 

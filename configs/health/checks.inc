@@ -37,7 +37,7 @@
   causes = "cpus"; hint = "suspect a busy or slowed host CPU"; },
 { name = "migration"; where = { experiment = "vector_add"; memory = "managed"; }; figure = "bandwidth";
   limit = { warn = 0.5; }; tolerance = { noise = "5%"; warn = "25%"; fail = "60%"; };
-  causes = [ "link", "cpus" ]; hint = "suspect the nvidia-uvm module, or the host's memory"; },
+  causes = [ "link", "cpus" ]; hint = "suspect the nvidia-uvm module, or the host's memory"; optional = true; },
 
 { name = "memory_tested"; where = { experiment = "memory_test"; }; figure = "tested_share";
   limit = { warn = "70%"; }; hint = "another process holds the rest of its memory"; },

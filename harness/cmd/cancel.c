@@ -13,7 +13,9 @@ static int cancel_live(struct run *run, const char *dir, struct error *error)
     if (run_cancel(run, false, error) < 0)
         return -1;
     AUTO_FREE char *typed = as_typed(dir);
-    if (live)
+    if (live && json_object_get(run->plan->header, "fleet"))
+        say("cancelled %zu job%s", live, plural(live));
+    else if (live)
         say("cancelled %zu job%s; finished points are kept, and `gpusweep resume %s` goes on", live,
             plural(live), typed);
     else

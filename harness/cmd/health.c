@@ -1,5 +1,6 @@
 #include "cmd/health.h"
 
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -64,6 +65,9 @@ static int check_options(const struct options *options, struct error *error)
         return fail(error, "give --level or --config, not both");
     if (option_given(options, OPTION_HOOK) && same(option_value(options, OPTION_LEVEL), "full"))
         return fail(error, "--level full takes longer than a hook may; use --local");
+    /* A hook's verdict matters more than its files, whose failure is told afterwards. */
+    if (option_given(options, OPTION_HOOK))
+        return 0;
     return (prometheus && check_writable(prometheus, error) < 0) || (html && check_writable(html, error) < 0)
                ? -1
                : 0;
@@ -88,8 +92,7 @@ static int apply_options(struct config *config, const struct options *options, s
         set_words(config->health, "by_feature", &patterns);
         set_text(json_object_get(config->health, "where"), "by_feature", "--by-feature");
     }
-    if (same(get_text(config->health, "managed", ""), "off"))
-        config->policy.asked = MANAGED_OFF;
+
     return 0;
 }
 
@@ -102,8 +105,10 @@ static int load_config(struct examination *examination, struct error *error)
     AUTO_FREE char *installed = install_data(name);
     if (!path && (level || !option_given(options, OPTION_FROM)))
         path = installed;
-    const struct config_source source = {
-        .path = path, .site = option_value(options, OPTION_SITE), .sets = &options->given[OPTION_SET]};
+    const struct config_source source = {.path = path,
+                                         .for_health = true,
+                                         .site = option_value(options, OPTION_SITE),
+                                         .sets = &options->given[OPTION_SET]};
     examination->config = config_load(&source, error);
     return examination->config ? apply_options(examination->config, options, error) : -1;
 }
@@ -134,21 +139,27 @@ static int by_date(const void *left, const void *right)
     return (a->when > b->when) - (a->when < b->when);
 }
 
-/* Words after --baseline are baselines too, so that a shell's pattern can name them. */
+/* Words after --baseline are baselines too, so that a shell's pattern can name them. One that is spoilt must
+ * not stop every later run that the pattern serves. */
 static int load_past(struct examination *examination, struct error *error)
 {
     const struct words *named = &examination->options->given[OPTION_BASELINE],
                        *more = &examination->options->operands;
+    AUTO_WORDS spoilt = {0};
     for (size_t i = 0; i < named->count + more->count; i++) {
         struct results *results =
             results_load(i < named->count ? named->items[i] : more->items[i - named->count], error);
-        const int status = results ? fleet_gather(results, &examination->rules,
-                                                  PUSH(examination->past, examination->past_count), error)
-                                   : -1;
+        struct fleet run = {0};
+        if (results && fleet_gather(results, &examination->rules, &run, error) == 0)
+            *PUSH(examination->past, examination->past_count) = run;
+        else
+            words_add(&spoilt, error->text);
         results_close(results);
-        if (status < 0)
-            return fail_within(error, "--baseline: ");
     }
+    if (spoilt.count && !examination->past_count && !examination->hook)
+        return fail(error, "--baseline: %s", spoilt.items[0]);
+    for (size_t i = 0; i < spoilt.count; i++)
+        say("warning: a baseline is left out: %s", spoilt.items[i]);
     if (examination->past_count)
         qsort(examination->past, examination->past_count, sizeof *examination->past, by_date);
     return 0;
@@ -264,6 +275,8 @@ static int health(const struct options *options, struct error *error)
 {
     struct examination examination = {
         .options = options, .began = clock_now(), .hook = option_given(options, OPTION_HOOK)};
+    /* A reader that goes away must not stop a cancel or a drain, nor change a hook's status. */
+    signal(SIGPIPE, SIG_IGN);
     if (examination.hook)
         slurm_set_patience(HOOK_PATIENCE);
     int status = examination.hook ? EXIT_OK : verdict_statuses[VERDICT_NOT_TESTED];

@@ -60,17 +60,34 @@ static int find_cluster(struct round *round, struct error *error)
     return 0;
 }
 
+/* A hook's bare PATH must not make a node of a cluster look like a machine with no SLURM. */
+static bool looks_like_slurm_node(void)
+{
+    const char *file = getenv("SLURM_CONF");
+    if (file && *file)
+        return fs_exists(file);
+    return getenv("SLURMD_NODENAME") || getenv("SLURM_JOB_ID") || fs_exists("/etc/slurm/slurm.conf");
+}
+
+/* False, with the cause, if SLURM should be able to tell of this node and does not. */
+static bool ask_about_this_node(struct gpu_nodes *nodes, struct error *why)
+{
+    if (cluster_is_absent("", why))
+        return !looks_like_slurm_node();
+    if (gpu_nodes_read(NULL, nodes, why) < 0)
+        return cluster_is_absent(why->text, why) && !looks_like_slurm_node();
+    const char *name = getenv("SLURMD_NODENAME");
+    error_set(why, "sinfo does not list %s", name ? name : "");
+    return !name || gpu_nodes_this(nodes);
+}
+
 static int roster_here(struct round *round, struct error *error)
 {
     const struct examination *examination = round->examination;
     AUTO_GPU_NODES nodes = {0};
     struct error why;
-    const bool silent = !cluster_is_absent("", &why) && gpu_nodes_read(NULL, &nodes, &why) < 0 &&
-                        !cluster_is_absent(why.text, &why);
-    AUTO_FREE char *doubt = silent ? xformat("SLURM cannot say whether a job has it: %s", why.text) : NULL;
-    if (silent && !examination->hook)
-        say("warning: SLURM cannot say how many GPUs there should be, or which are allocated: %s", why.text);
-    const struct locality here = {gpu_nodes_this(&nodes), examination->hook ? doubt : NULL, examination->hook,
+    const bool known = ask_about_this_node(&nodes, &why);
+    const struct locality here = {gpu_nodes_this(&nodes), known ? NULL : why.text, examination->hook,
                                   fmin(hook_time(examination) * 0.75, LISTING_PATIENCE)};
     if (roster_of_this_node(&round->roster, examination->config, &here, error) < 0)
         return -1;

@@ -64,6 +64,11 @@ static json_t *prepare(const char *dir, const struct options *options, struct cl
     struct plan *plan = plan_open(dir, error);
     if (!plan)
         return NULL;
+    if (json_object_get(plan->header, "fleet")) {
+        error_set(error, "%s is a health run, which tells of one moment; run `gpusweep health` again", dir);
+        plan_close(plan);
+        return NULL;
+    }
     json_auto_t *latest = latest_batch(plan);
     const bool same_plan = same(get_text(latest, "plan", ""), plan_token(plan));
     json_auto_t *settings = json_deep_copy(json_object_get(same_plan ? latest : plan->header, "slurm"));

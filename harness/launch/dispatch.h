@@ -13,7 +13,7 @@ struct dispatch {
     int redo_up_to;    /* ... if it is from this batch or an earlier one */
     size_t most_tasks; /* what a submit limit has taught us; 0 for no limit */
     bool deferred;     /* points are left that no job could be started for yet */
-    bool once;         /* no point gets a second job, and a job that is refused stops no other */
+    bool once; /* no point gets a second job, a refused job stops no other, and a local one dies with us */
     struct words unusable_nodes;
 };
 

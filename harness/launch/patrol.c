@@ -9,6 +9,7 @@
 #include "launch/queue.h"
 #include "launch/roster.h"
 #include "util/clock.h"
+#include "util/hash.h"
 #include "util/mem.h"
 #include "util/process.h"
 
@@ -24,7 +25,9 @@ enum {
 };
 
 struct job {
-    double queued_at, running_at, ended_at; /* when it was first seen so; 0 until then */
+    double queued_at, ended_at; /* when it was first seen so; 0 until then */
+    uint64_t sign;              /* of its state and its journal ... */
+    double changed_at;          /* ... and when that last changed */
     bool settled;
 };
 
@@ -76,20 +79,26 @@ static void judge_live(struct patrolling *patrolling, size_t place, const struct
     const double now = patrolling->busy_at = clock_now(),
                  limit = get_real(launch->batch.about, "time_limit", 0);
     const bool waits =
-        launch_is_slurm(launch) && !attempt && (!state->state[0] || same(state->state, "PENDING"));
+        launch_is_slurm(launch) && !attempt &&
+        (!state->state[0] || same(state->state, "PENDING") || same(state->state, "CONFIGURING"));
+    const uint64_t sign =
+        hash_number(hash_text(hash_text(HASH_START, state->state), attempt ? attempt->name : ""),
+                    attempt ? (uint64_t)attempt->read : 0);
     job->queued_at = job->queued_at ? job->queued_at : now;
-    job->running_at = job->running_at || waits ? job->running_at : now;
+    job->changed_at = sign == job->sign ? job->changed_at : now;
+    job->sign = sign;
     if (waits && has_waited_enough(patrolling, job, state)) {
-        const char *meaning = queue_explain(state->reason);
+        const char *meaning =
+            same(state->state, "CONFIGURING") ? "its node is powering up" : queue_explain(state->reason);
         AUTO_FREE char *reason =
             xformat("its job still waited after %s: %s%s%s", label_span(patrolling->patrol->wait).text,
                     same(meaning, state->reason) ? "" : state->reason,
                     *state->reason && !same(meaning, state->reason) ? ", " : "", meaning);
         give_up(patrolling, place, NOT_TESTED, reason);
-    } else if (!waits && limit && now > job->running_at + limit + OVERTIME) {
+    } else if (!waits && limit && now > job->changed_at + limit + OVERTIME) {
         const bool hung = attempt && !attempt->stop && !same(state->state, "SUSPENDED");
         give_up(patrolling, place, hung ? FAILED : NOT_TESTED,
-                hung ? "hung: its job outlived its time limit" : "its job did not finish in time");
+                "its job did nothing for longer than its time limit");
     }
 }
 
@@ -112,7 +121,7 @@ static void judge_ended(struct patrolling *patrolling, size_t place, const struc
     ending_judge(run, launch, 0, &story);
     if (attempt && !attempt->stop && (same(state, "TIMEOUT") || same(state, "NODE_FAIL")))
         conclude(patrolling, place, FAILED,
-                 same(state, "TIMEOUT") ? "hung: its job reached its time limit"
+                 same(state, "TIMEOUT") ? "its job reached its time limit"
                                         : "SLURM lost the node during its check");
     else
         conclude(patrolling, place, NOT_TESTED, text_get(&story));

@@ -30,8 +30,8 @@ void roster_visit(struct roster *roster, const json_t *gpu, int repeat);
 int roster_of_cluster(struct roster *roster, const struct config *config, const struct words *hosts,
                       const char *reservation, struct error *error);
 
-/* For this machine. `node` is NULL if SLURM does not know it. If `doubt` is set, it says why no GPU is known
- * to be free. A `cautious` roster also leaves alone any GPU whose users cannot be seen. */
+/* For this machine. `node` is NULL if SLURM does not know it; `doubt` is then set if it should, and says why
+ * it does not. A `cautious` roster leaves alone any GPU that is not known to be free. */
 struct locality {
     const struct gpu_node *node;
     const char *doubt;

@@ -1,4 +1,5 @@
 /* The roster of this machine. */
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
@@ -54,15 +55,16 @@ static char *why_left_alone(const struct locality *here, const json_t *gpus, con
     if (memory > IDLE_MEMORY)
         return xformat("busy: another process, which cannot be seen from here, holds %s of its memory",
                        label_bytes((double)memory).text);
-    if (here->doubt && !gpus_of_our_job())
-        return xstrdup(here->doubt);
+    if (here->doubt && here->cautious && !gpus_of_our_job())
+        return xformat("SLURM cannot say whether a job has it: %s", here->doubt);
     if (here->node && is_allocated(here->node, gpus, gpu))
         return xstrdup(here->node->used.indices ? "allocated to a job"
                                                 : "SLURM has allocated GPUs here, and does not say which");
     return processes < 0 && here->cautious ? xstrdup("NVML cannot tell whether it is in use") : NULL;
 }
 
-/* A runner that hangs or dies over this has met a sick driver, so that is a report of no GPUs. */
+/* A runner that hangs or crashes over this has met a sick driver, so that is a report of no GPUs. One that
+ * somebody killed, or that had too little time, has not. */
 static json_t *ask_runner(const struct config *config, double patience, struct error *error)
 {
     AUTO_FREE char *runner = config->runner ? xstrdup(config->runner) : install_runner("cuda");
@@ -76,12 +78,15 @@ static json_t *ask_runner(const struct config *config, double patience, struct e
         process_capture((struct spawn){.argv = argv, .environment = environment}, patience, &answer, error) <
             0)
         return NULL;
-    if (answer.status == PROCESS_TIMED_OUT || answer.status > 128)
+    const int signal_number = answer.status - 128;
+    const bool crashed = signal_number == SIGSEGV || signal_number == SIGBUS || signal_number == SIGABRT;
+    if (crashed || (answer.status == PROCESS_TIMED_OUT && patience >= get_real(config->health, "timeout", 0)))
         return json_pack("{sb ss}", "stuck", true, "reason",
-                         answer.status > 128 ? "listing the GPUs crashed" : "listing the GPUs hung");
+                         crashed ? "listing the GPUs crashed" : "listing the GPUs hung");
     json_t *report = answer.status == 0 ? json_loads(text_get(&answer.output), 0, NULL) : NULL;
     if (!report)
-        error_set(error, "%s cannot list GPUs: %s", runner, trim(answer.errors.data));
+        error_set(error, "not tested: `%s gpus` ended with status %d: %s", runner, answer.status,
+                  trim(answer.errors.data));
     return report;
 }
 
@@ -131,6 +136,8 @@ int roster_of_this_node(struct roster *roster, const struct config *config, cons
         set_text(row, "gpu_uuid", get_text(gpu, "gpu_uuid", ""));
         if (why)
             continue;
+        if (here->doubt)
+            set_text(row, "doubt", here->doubt);
         set_integer(row, "gpu_index", (int64_t)uuids.count);
         words_add(&uuids, get_text(gpu, "gpu_uuid", ""));
         json_array_append(visited, row);

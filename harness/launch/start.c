@@ -107,7 +107,7 @@ static int start_process(const struct dispatch *dispatch, struct launch *launch,
     const struct spawn spawn = {.argv = argv.items,
                                 .output = log,
                                 .errors = log,
-                                .detached = true,
+                                .detached = !dispatch->once,
                                 .record = record_process,
                                 .context = &starting};
     int status = claim(dispatch->run, launch, error);

@@ -10,6 +10,7 @@ static const struct column_spec columns[] = {
     {"features", "", VALUE_TEXT, ORIGIN_BUILTIN, false},
     {"verdict", "", VALUE_TEXT, ORIGIN_BUILTIN, false},
     {"reason", "", VALUE_TEXT, ORIGIN_BUILTIN, false},
+    {"doubt", "", VALUE_TEXT, ORIGIN_BUILTIN, false},
 };
 
 int roll_gather(const char *dir, struct frame *fleet, char **rules, struct error *error)

@@ -11,6 +11,8 @@
 #include "util/mem.h"
 #include "util/suggest.h"
 
+enum { HEALTH_TIMEOUT = 120 };
+
 #define AXIS_PREFIX "axes."
 #define SWEEPS_EXAMPLE "sweeps = ( { experiment = \"vector_add\"; size = \"64MiB\"; } );"
 
@@ -186,6 +188,10 @@ static int load(const struct config_source *source, struct config *config, struc
     settings_merge(given, sweeps->forced);
     if (read_site(source, given, site, error) < 0)
         return -1;
+    if (source->for_health) {
+        set_text(sweeps->settings, "managed", "off");
+        set_real(json_object_get(sweeps->settings, "measure"), "timeout", HEALTH_TIMEOUT);
+    }
     settings_merge(sweeps->settings, site);
     settings_merge(sweeps->settings, given);
 

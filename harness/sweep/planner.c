@@ -36,8 +36,8 @@ static char *find_special_runner(const struct config *config, const char *backen
 static int load_catalog(struct planner *planner, const char *backend, struct error *error)
 {
     const struct config *config = planner->config;
-    /* Any runner can start commands, and the one for the host is always built. */
-    if (!config->has_experiments)
+    /* Any runner can start commands, and the one for the host is always built. A visit probes its GPU too. */
+    if (!config->has_experiments && !config->fleet)
         backend = config->runner ? NULL : "cpu";
     AUTO_FREE char *special = config->runner ? NULL : find_special_runner(config, backend);
     if (catalog_load(special ? special : config->runner, backend, &config->policy, &planner->catalog,

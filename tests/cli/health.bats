@@ -62,6 +62,8 @@ expect() {
     simulate '{"n1/0/0": {"refusal": "no usable GPU: unknown error"}}'
     run -1 health -o b
     contains "$output" "failed a probe on one visit"
+    simulate '{"n1/0/0": {"refusal": "it gave a wrong answer to a known-good kernel"}}'
+    run -2 health -o c
 }
 
 @test "a figure that could not be measured again, or beside another process, only warns" {
@@ -88,9 +90,50 @@ expect() {
     expect 3 '{"memory_used": 1073741824}' "holds 1 GiB of its memory"
     expect 3 '{"link_width": null}' "with no limit, peers or past to judge it by"
     expect 3 '{"refusal": "no kernel image; this runner was built for sm_70"}' "this runner was built"
+    expect 3 '{"ecc_uncorrected": null, "nvml": "GPU is lost"}' 'ecc_uncorrected: NVML says "GPU is lost"'
+    simulate '{}'
+    run -3 health --level full --set health.together=false -o apart
+    contains "$output" "transfer needs another GPU; set health.together"
+    echo 'sweeps = ( { experiment = "launch"; }, { experiment = "saxpy"; memory = "managed"; } );
+        health = { checks = { name = "mine"; where = { memory = "managed"; }; figure = "bandwidth"; limit = { warn = 1; }; }; };' >s.cfg
+    run -3 health --config s.cfg
+    contains "$output" "mine needs managed memory"
     simulate '{"*": {"gpus": 0}}'
     run -3 health -o none
     contains "$output" "the NVIDIA driver finds none"
+}
+
+@test "our own mistakes, and other processes' doing, fail no GPU" {
+    expect 3 '{"refusal": "no usable GPU: out of memory (cudaErrorMemoryAllocation)"}' "out of memory"
+    expect 3 '{"refusal": "cannot pin any host memory"}' "cannot pin"
+    echo 'sweeps = ( { command = [ "./not-there" ]; build = [ "true" ]; } );' >s.cfg
+    expect 3 '{}' "cannot start" --config s.cfg
+}
+
+@test "a config of commands alone still finds each GPU, and has a timeout" {
+    echo 'measure = { samples = 1; }; sweeps = ( { command = [ "true" ]; } );' >s.cfg
+    expect 2 '{"refusal": "no usable GPU: unknown error"}' "unknown error" --config s.cfg
+    equal "$(head -n 1 r/plan.jsonl | jq '.sweeps[0].measure.timeout')" 120
+}
+
+@test "a hook's verdict outlasts a missing baseline, an unwritable file and a closed pipe" {
+    simulate '{"n1/0": {"wrong": "sustain"}}'
+    run -2 health --hook --baseline kept -o kept --prometheus no/such/file
+    contains "$output" "a baseline is left out"
+    contains "$output" "cannot write no/such/file"
+    mkdir empty
+    run -2 health --baseline empty kept
+    simulate '{}'
+    health --hook | true
+    equal "${PIPESTATUS[0]}" 0
+}
+
+@test "a hook that is killed takes its runner with it" {
+    simulate '{"*": {"hang": "sustain"}}'
+    gpusweep health --hook --set "runner=$BUILD/test/runner-scripted" --set measure.timeout=300s 3>&- &
+    eventually 30 has_ended "gpusweep-hook-$UID/run" 1
+    kill -KILL $!
+    eventually 30 is_gone "$(jq -r '.process | split(" ")[1]' "gpusweep-hook-$UID/run/jobs/001.launched")"
 }
 
 @test "a card without ECC passes, and says what it cannot tell" {
@@ -134,7 +177,9 @@ expect() {
     run -0 health --hook --set health.hook_time=3s
     contains "$output" "not_tested: health.hook_time ran out"
     simulate '{"*": {"hang": "listing"}}'
-    run -2 health --hook --set health.hook_time=1s
+    run -0 health --hook --set health.hook_time=1s
+    contains "$output" "gave no answer"
+    run -2 health --hook --set health.hook_time=2s --set measure.timeout=1s
     contains "$output" "listing the GPUs hung"
 }
 
@@ -231,6 +276,8 @@ CASES
     health -o r
     run -3 health -o r
     contains "$output" "holds an earlier run"
+    run -2 gpusweep resume r
+    contains "$output" "is a health run"
     shell_sweep 1 true
     gpusweep run s.cfg --local -o plain
     run -3 gpusweep health --from plain

@@ -46,12 +46,29 @@ drained() { sinfo -h -N -t drain -o %N | xargs; }
     equal "$(drained)" "node2 node4 node5"
 }
 
+@test "pairs are held against the same pair elsewhere, and on a partly allocated node against none" {
+    simulate '{"node1/1": {"peer": 25}, "node2/1": {"peer": 25}, "node3/1": {"peer": 25}, "node4/1": {"peer": 25}}'
+    health --level full --nodes 'node[1-4]' -o r
+    equal "$(verdicts r '[.nodes[0].gpus[].checks[] | select(.check | startswith("to_peer")) | .peers]')" '[350,25]'
+    jq '.gpus |= (group_by(.node) | map(. + [{node: .[0].node, reason: "allocated"}]) | add)' r/fleet.json >more.json
+    mv more.json r/fleet.json
+    equal "$(verdicts r '[.nodes[].gpus[].checks[] | select(.check | startswith("to_peer")) | .peers] | unique')" '[null]'
+}
+
 @test "a node's free GPU is tested, and the node does not pass without the other" {
     simulate '{}'
     occupy node1 1
     run -3 health --nodes node1 -o r --wait 0
     contains "$output" "1 of 2 GPUs: allocated to a job"
     equal "$(verdicts r '[.nodes[].gpus[] | [.uuid, .verdict]]')" '[["GPU-node1-1","pass"],[null,"not_tested"]]'
+}
+
+@test "a job that is too short is no hang" {
+    simulate '{"*": {"seconds": 100}}'
+    echo 'sweeps = ( { experiment = "sustain"; } );' >s.cfg
+    wrap squeue <<<'[[ $* == *%L* ]] && echo 0:31 || real "$@"'
+    run -3 health --nodes node1 --config s.cfg --set slurm.time=1
+    contains "$output" "does not fit in a job"
 }
 
 @test "on the node itself, allocated GPUs are left alone, and SLURM's count is held against CUDA's" {
@@ -68,7 +85,11 @@ drained() { sinfo -h -N -t drain -o %N | xargs; }
     wrap sinfo <<<'echo "Unable to contact slurm controller" >&2; exit 1'
     SLURMD_NODENAME=node3 run -0 health --hook
     contains "$output" "not_tested: SLURM cannot say"
+    SLURMD_NODENAME=node3 run -0 env PATH=/nowhere "$BUILD/bin/gpusweep" health --hook --set "runner=$BUILD/test/runner-scripted"
+    contains "$output" "not_tested: SLURM cannot say whether a job has it: sbatch is not on PATH"
     equal "$(echo gpus.json.visit.node[13].*)" gpus.json.visit.node1.1.0
+    SLURMD_NODENAME=node3 run -3 health --local
+    contains "$output" "there may be GPUs missing: sinfo failed"
 }
 
 @test "a reservation names the nodes, and a site's way to ask for GPUs is kept" {

@@ -41,7 +41,7 @@ def make_template():
         return dict(file.attrs), {g: {n: (d[()], dict(d.attrs)) for n, d in file[g].items()} for g in groups}
 
 
-def write_fleet(path, template, cards, speeds, features=None, widths=None):
+def write_fleet(path, template, cards, speeds, features=None, widths=None, widest=16):
     """`cards` has a name for each node; `speeds` a factor for each node, GPU and rate."""
     root, groups = template
     nodes, gpus, _ = speeds.shape
@@ -76,6 +76,7 @@ def write_fleet(path, template, cards, speeds, features=None, widths=None):
         table["latency_ns"] *= random.normal(1, SPREAD, nodes * gpus)[gpu]
         if widths:
             table["link_width"] = np.array(widths)[node]
+            table["link_width_max"] = np.maximum(table["link_width"], widest)
             table["link_bandwidth"] *= table["link_width"] / 16
     with h5py.File(path, "w") as file:
         file.attrs.update(root)
@@ -150,6 +151,14 @@ def check_like_with_like(template):
     )
 
 
+def check_older_host(template):
+    """A slot that is slower by its own account may warn, but is no reason to drain."""
+    speeds = np.ones((6, 1, len(RATES)))
+    speeds[0, :, 2:] = 0.25
+    write_fleet("fleet.h5", template, ["Simulated A"] * 6, speeds, widths=[4] + [16] * 5, widest=4)
+    assert [node["verdict"] for node in judge()] == ["warn"] + ["pass"] * 5
+
+
 def check_real_links(template):
     """Four healthy H100 hosts gave these GB/s, up and down. Judged alone, together, and among fast ones."""
     readings = np.array([[41, 31], [56, 55], [53, 54], [43, 44]]) / 52
@@ -191,6 +200,7 @@ def main():
         check_large(template, 3)
         check_few_peers(template)
         check_like_with_like(template)
+        check_older_host(template)
         check_real_links(template)
 
 

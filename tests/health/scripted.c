@@ -183,7 +183,8 @@ static void add_sensors(json_t *line, bool all)
     set_text(line, "throttled", get_text(script, "throttled", "none"));
     for (size_t i = 0; i < COUNT_OF(sensors); i++) {
         if (json_is_null(json_object_get(script, sensors[i].name)))
-            text_addf(&gaps, "%s%s: NVML says \"Not Supported\"", gaps.length ? "; " : "", sensors[i].name);
+            text_addf(&gaps, "%s%s: NVML says \"%s\"", gaps.length ? "; " : "", sensors[i].name,
+                      get_text(script, "nvml", "Not Supported"));
         else if (all || !sensors[i].slow)
             set_integer(line, sensors[i].name, (int64_t)scripted(sensors[i].name, sensors[i].usual));
     }

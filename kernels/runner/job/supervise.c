@@ -168,7 +168,9 @@ void supervise_point(struct supervisor *supervisor, json_t *point)
     const enum worker_kind kind = get_flag(sweep, "command") ? WORKER_COMMAND : WORKER_DEVICE;
     const int64_t repeat = get_integer(point, "repeat", 0);
     const char *key = get_text(point, "key", "");
-    if (!ensure_worker(supervisor, kind, repeat))
+    const bool visiting = supervisor->gpu != ANY_GPU;
+    if ((visiting && !supervisor->device_noted && !ensure_worker(supervisor, WORKER_DEVICE, repeat)) ||
+        !ensure_worker(supervisor, kind, repeat))
         return;
     supervisor_record(supervisor, json_pack("{ss ss}", "event", "start", "key", key), NULL);
 
@@ -181,12 +183,13 @@ void supervise_point(struct supervisor *supervisor, json_t *point)
     if (supervisor->stop)
         return;
 
-    /* The point is to blame only if the GPU passes a probe in a new process. */
+    /* The point is to blame only if the GPU passes a probe in a new process. On a visit, it is the GPU that
+     * is tried. */
     const enum status status = status_of(answer.line);
-    const bool hung = status == STATUS_TIMEOUT && supervisor->gpu != ANY_GPU;
-    if (kind == WORKER_DEVICE && !hung && (status == STATUS_FAILED || status == STATUS_TIMEOUT)) {
+
+    if (kind == WORKER_DEVICE && (status == STATUS_FAILED || status == STATUS_TIMEOUT)) {
         worker_stop(&supervisor->worker);
-        if (!ensure_worker(supervisor, kind, repeat))
+        if (!visiting && !ensure_worker(supervisor, kind, repeat))
             return;
     }
     add_reals(supervisor->spent, json_object_get(answer.line, "spent"));
@@ -194,7 +197,7 @@ void supervise_point(struct supervisor *supervisor, json_t *point)
     supervisor_record(supervisor, json_incref(answer.line), &answer.samples);
     supervisor->job->results += !supervisor->stop;
     /* More hangs would use up the time of the job's other GPUs. */
-    if (hung && !supervisor->stop) {
+    if (visiting && status == STATUS_TIMEOUT && !supervisor->stop) {
         supervisor->stop = STOP_BAD_DEVICE;
         error_set(&supervisor->reason, REASON_HUNG);
     }
