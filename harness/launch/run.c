@@ -213,7 +213,10 @@ int run_survey(struct run *run, struct error *error)
         return -1;
     AUTO_FREE struct launch **asked = NULL;
     size_t count = 0;
+    /* Known before SLURM is asked: a driver may submit its job, and end, just after SLURM has answered. */
+    AUTO_FREE bool *on_its_way = xcalloc(run->launch_count, sizeof *on_its_way);
     for (size_t i = 0; i < run->launch_count; i++) {
+        on_its_way[i] = being_launched(run, &run->launches[i]);
         if (worth_asking(run, &run->launches[i]))
             *PUSH(asked, count) = &run->launches[i];
         else if (!run->launches[i].launched)
@@ -222,7 +225,7 @@ int run_survey(struct run *run, struct error *error)
     if (queue_update(asked, count, error) < 0)
         return fail_within(error, "cannot tell whether this run's jobs are alive: ");
     for (size_t i = 0; i < run->launch_count; i++)
-        if (being_launched(run, &run->launches[i]))
+        if (on_its_way[i])
             set_live(&run->launches[i], true);
     if (run_glance(run, error) < 0)
         return -1;

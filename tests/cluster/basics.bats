@@ -124,6 +124,21 @@ CONFIG
     done
 }
 
+@test "without locks, a job that is submitted just after SLURM was asked is not taken for lost" {
+    shell_sweep 3 true
+    gpusweep plan s.cfg -o r
+    rm r/.lock && mkdir r/.lock
+    # shellcheck disable=SC2016 # scripts
+    wrap sbatch <<<'touch "$here/submitting"; until [[ -e $here/asked ]]; do sleep 0.05; done; real "$@"'
+    # shellcheck disable=SC2016
+    wrap squeue <<<'real "$@"; [[ -e $here/submitting ]] || exit 0; touch "$here/asked"; until [[ -e $here/gone ]]; do sleep 0.05; done'
+    (gpusweep resume r --detach && touch gone) 3>&- &
+    eventually 30 test -e submitting
+    gpusweep resume r --detach
+    gpusweep resume r
+    equal "$(submissions) $(ended_points r)" "1 3"
+}
+
 @test "inside an allocation, run uses it through srun" {
     shell_sweep 2 'echo "step $SLURM_JOB_ID.$SLURM_STEP_ID" >>steps'
     salloc -N 1 --gres=gpu:1 -t 5 gpusweep run s.cfg -o r
