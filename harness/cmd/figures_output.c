@@ -14,16 +14,6 @@
 
 enum { INDENT = 22, PROSE_WIDTH = 98 };
 
-static struct table *begin_table(FILE *file, enum table_format format, const char *columns)
-{
-    AUTO_WORDS names = {0};
-    words_split(&names, columns, " ");
-    struct table *table = table_create(file, format);
-    for (size_t i = 0; i < names.count; i++)
-        table_add_column(table, names.items[i], ALIGN_LEFT);
-    return table;
-}
-
 /* The last cells of every row: a row that is copied elsewhere must still say what it is. */
 #define PROVENANCE "device data caveats source"
 
@@ -40,7 +30,7 @@ static void add_provenance(struct table *table, const struct study *study)
 
 static void tabulate_claims(FILE *file, enum table_format format, const struct gallery *gallery)
 {
-    struct table *table = begin_table(file, format, "figure claim verdict evidence why " PROVENANCE);
+    struct table *table = table_with_columns(file, format, "figure claim verdict evidence why " PROVENANCE);
     for (const struct exhibit *each = gallery->items; each < gallery->items + gallery->count; each++) {
         const struct figure *figure = each->study.figure;
         for (size_t i = 0; i < figure->claim_count; i++) {
@@ -130,7 +120,7 @@ static bool belongs_in_csv(const struct study *study, const struct column *colum
 static int tabulate_values(FILE *file, const struct study *study, struct error *error)
 {
     const struct frame *points = study->source->view.points;
-    struct table *table = begin_table(
+    struct table *table = table_with_columns(
         file, TABLE_CSV,
         "series label value low high units published published_high not_measured point_id " PROVENANCE);
     AUTO_FREE const struct column **axes = NULL;

@@ -8,16 +8,6 @@
 #include "util/hostlist.h"
 #include "util/mem.h"
 
-static struct table *begin_table(enum table_format format, const char *columns)
-{
-    struct table *table = table_create(stdout, format);
-    AUTO_WORDS names = {0};
-    words_split(&names, columns, " ");
-    for (size_t i = 0; i < names.count; i++)
-        table_add_column(table, names.items[i], ALIGN_LEFT);
-    return table;
-}
-
 /* A list that is too long for its column goes on in further rows. */
 static void add_rows(struct table *table, const struct fleet_node *like, const struct words *names)
 {
@@ -43,7 +33,7 @@ static void add_rows(struct table *table, const struct fleet_node *like, const s
 static void print_nodes(const struct fleet *fleet, enum table_format format)
 {
     AUTO_FREE const struct fleet_node **nodes = fleet_worst_first(fleet);
-    struct table *table = begin_table(format, "verdict nodes reason");
+    struct table *table = table_with_columns(stdout, format, "verdict nodes reason");
     for (size_t i = 0; i < fleet->node_count; i++) {
         const struct fleet_node *first = nodes[i];
         AUTO_WORDS names = {0};
@@ -67,7 +57,7 @@ static void print_gpu(const struct gpu *gpu, enum table_format format)
         xformat("%s, %s%s%s", gpu->uuid, gpu->card, *gpu->bus_id ? " at " : "", gpu->bus_id);
     putchar('\n');
     table_print_prose(stdout, format, format == TABLE_MARKDOWN ? "### " : "", title);
-    struct table *table = begin_table(format, "verdict finding");
+    struct table *table = table_with_columns(stdout, format, "verdict finding");
     for (size_t i = 0; i < gpu->finding_count; i++) {
         AUTO_FREE char *sentence = finding_sentence(&gpu->findings[i]);
         table_text(table, verdict_names[gpu->findings[i].verdict]);
@@ -94,8 +84,9 @@ static void add_finding_row(struct table *table, const struct fleet *fleet, cons
 static void print_findings(const struct fleet *fleet)
 {
     AUTO_FREE const struct fleet_node **nodes = fleet_worst_first(fleet);
-    struct table *table = begin_table(TABLE_CSV, "node node_verdict uuid card gpu_verdict check verdict "
-                                                 "reason units figure limit peers past early simulated");
+    struct table *table = table_with_columns(stdout, TABLE_CSV,
+                                             "node node_verdict uuid card gpu_verdict check verdict "
+                                             "reason units figure limit peers past early simulated");
     for (size_t i = 0; i < fleet->node_count; i++)
         for (const struct gpu *gpu = nodes[i]->gpus; gpu < nodes[i]->gpus + nodes[i]->gpu_count; gpu++)
             for (size_t f = 0; f < gpu->finding_count; f++)

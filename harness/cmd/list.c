@@ -9,16 +9,6 @@
 #include "util/mem.h"
 #include "util/units.h"
 
-static struct table *start_table(enum table_format format, const char *columns)
-{
-    struct table *table = table_create(stdout, format);
-    AUTO_WORDS names = {0};
-    words_split(&names, columns, " ");
-    for (size_t i = 0; i < names.count; i++)
-        table_add_column(table, names.items[i], ALIGN_LEFT);
-    return table;
-}
-
 static void add_choices(struct text *text, const json_t *choices, const char *separator)
 {
     for (size_t i = 0; i < json_array_size(choices); i++) {
@@ -71,7 +61,7 @@ static void (*const axis_cells[])(struct text *, const json_t *) = {add_default,
 
 static void print_axis_rows(const json_t *axes, enum table_format format)
 {
-    struct table *table = start_table(format, "axis default values meaning");
+    struct table *table = table_with_columns(stdout, format, "axis default values meaning");
     for (size_t i = 0; i < json_array_size(axes); i++) {
         table_text(table, get_text(json_array_get(axes, i), "name", ""));
         for (size_t j = 0; j < COUNT_OF(axis_cells); j++) {
@@ -118,7 +108,7 @@ static void print_experiment(const json_t *experiment, enum table_format format)
 
 static void print_experiments(const json_t *experiments, enum table_format format)
 {
-    struct table *table = start_table(format, "experiment summary");
+    struct table *table = table_with_columns(stdout, format, "experiment summary");
     for (size_t i = 0; i < json_array_size(experiments); i++) {
         table_text(table, get_text(json_array_get(experiments, i), "name", ""));
         table_text(table, get_text(json_array_get(experiments, i), "summary", ""));

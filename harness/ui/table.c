@@ -245,6 +245,16 @@ static const char *escape(struct table *table, const char *text)
     return text_get(&table->escaped);
 }
 
+struct table *table_with_columns(FILE *file, enum table_format format, const char *names)
+{
+    struct table *table = table_create(file, format);
+    AUTO_WORDS each = {0};
+    words_split(&each, names, " ");
+    for (size_t i = 0; i < each.count; i++)
+        table_add_column(table, each.items[i], ALIGN_LEFT);
+    return table;
+}
+
 void table_add_column(struct table *table, const char *name, enum table_align align)
 {
     *PUSH(table->columns, table->column_count) =

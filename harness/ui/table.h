@@ -18,6 +18,8 @@ bool table_format_readable(enum table_format format);
 struct table;
 
 struct table *table_create(FILE *file, enum table_format format);
+/* The same, with a column aligned left for each of the names between spaces. */
+struct table *table_with_columns(FILE *file, enum table_format format, const char *names);
 void table_add_column(struct table *table, const char *name, enum table_align align);
 
 /* Each fills the next cell. Text is escaped as the format needs; NULL, NaN and infinities are empty. */
