@@ -30,9 +30,12 @@ lint-python:
 	$(PYTHON) -m ruff format -q --check .
 	$(if $(PYTHON_SOURCE),$(PYTHON) -m mypy --strict $(PYTHON_SOURCE))
 
+# How far the analyser follows the paths of one function; this is its own default.
+TIDY_NODES ?= 225000
 TIDIED := $(addprefix tidy/,$(call files_named,-name '*.c'))
 .PHONY: lint-tidy $(TIDIED)
 lint-tidy: $(TIDIED)
 $(TIDIED): tidy/%:
-	said=$$(clang-tidy --quiet $* -- -std=c11 $(DRIVER_CPPFLAGS) $(CMOCKA_CFLAGS) $(RUNNER_TIDY_FLAGS) $(CPPFLAGS) 2>&1) || \
+	said=$$(clang-tidy --quiet $* -- -std=c11 $(DRIVER_CPPFLAGS) $(CMOCKA_CFLAGS) $(RUNNER_TIDY_FLAGS) $(CPPFLAGS) \
+		-Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>&1) || \
 		{ echo "$$said"; exit 1; }
