@@ -93,7 +93,9 @@ static json_t *ask_runner(const struct config *config, double patience, struct e
 static void add_unseen(struct roster *roster, const struct locality *here, const char *name,
                        const json_t *report)
 {
-    const char *features = here->node ? here->node->features : "", *said = get_text(report, "reason", "");
+    const char *features = here->node ? here->node->features : "", *reason = get_text(report, "reason", "");
+    /* What follows "no GPU: ...;" is advice for a sweep. */
+    AUTO_FREE char *said = xstrndup(reason, strcspn(reason, starts_with(reason, "no GPU") ? ";" : ""));
     const int seen = (int)json_array_size(json_object_get(report, "gpus")),
               forbidden = (int)get_integer(report, "forbidden", 0);
     const int believed = here->node ? here->node->has.count : 0;

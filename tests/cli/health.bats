@@ -101,6 +101,7 @@ expect() {
     simulate '{"*": {"gpus": 0}}'
     run -3 health -o none
     contains "$output" "the NVIDIA driver finds none"
+    lacks "$output" --backend
 }
 
 @test "our own mistakes, and other processes' doing, fail no GPU" {

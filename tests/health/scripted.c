@@ -100,7 +100,7 @@ json_t *__wrap_sighting_report(void)
         json_array_append_new(gpus, line);
     }
     return json_pack("{so ss}", "gpus", gpus, "reason",
-                     visible.count ? "" : "no GPU: the NVIDIA driver finds none");
+                     visible.count ? "" : "no GPU: the NVIDIA driver finds none; use --backend cpu");
 }
 
 /* Each visit leaves a file beside the script, by which the next knows its number. */
