@@ -45,8 +45,11 @@ teardown() {
     scancel --user="$(id -un)"
     scontrol update NodeName="$(sinfo -h -t down,drain -o %N)" State=resume &>/dev/null || true
     eventually 60 queue_is_empty
+    # A node that was resumed counts as not responding until SLURM has heard from it.
+    eventually 120 all_nodes_respond
 }
 
+all_nodes_respond() { [[ $(sinfo -h -N -o %T) != *'*'* ]]; }
 queue_is_empty() { [[ -z $(squeue -h) ]]; }
 newest_job() { (echo 0 && squeue -h -t all -o %A) | sort -n | tail -n 1; }
 count_submissions_from_here() { FIRST_JOB=$(newest_job); }
