@@ -13,14 +13,6 @@ static double number(const struct evidence *evidence, const char *column, size_t
     return column_number(frame_builtin(evidence->points, column), row);
 }
 
-static struct value of_job(const struct evidence *evidence, const char *column, size_t row)
-{
-    const double job = column_number(evidence->job_row, row);
-    return job >= 0 && job < (double)evidence->jobs->rows
-               ? column_get(frame_builtin(evidence->jobs, column), (size_t)job)
-               : NO_VALUE;
-}
-
 static void add_link(const struct evidence *evidence, size_t row, struct words *causes)
 {
     const double width = number(evidence, "link_width", row),
@@ -36,7 +28,8 @@ static void add_link(const struct evidence *evidence, size_t row, struct words *
 static void add_clock(const struct evidence *evidence, size_t row, const char *column, const char *name,
                       struct words *causes)
 {
-    const double clock = number(evidence, column, row), highest = value_number(of_job(evidence, column, row));
+    const double clock = number(evidence, column, row),
+                 highest = value_number(results_job_value(evidence->results, row, column));
     if (clock < highest * (1 - USUAL_SAG))
         words_addf(causes, "%s clock %.0f of %.0f MHz", name, clock, highest);
 }
@@ -58,7 +51,8 @@ static void add_clocks(const struct evidence *evidence, size_t row, struct words
 static void add_cpus(const struct evidence *evidence, size_t row, struct words *causes)
 {
     struct label room;
-    if (strstr(value_spell(of_job(evidence, "cpu_binding", row), &room), "none of the CPUs near"))
+    if (strstr(value_spell(results_job_value(evidence->results, row, "cpu_binding"), &room),
+               "none of the CPUs near"))
         words_add(causes, "its job had no CPU near the GPU");
 }
 

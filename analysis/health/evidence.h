@@ -6,8 +6,9 @@
 
 struct evidence {
     const struct rules *rules;
-    const struct frame *points, *jobs;
-    const struct column *status, *reason, *point_id, *job_row, *memory;
+    const struct results *results;
+    const struct frame *points;
+    const struct column *status, *reason, *point_id, *memory;
     struct gpu **gpu_of_point; /* NULL for a row that is no visit's */
 };
 

@@ -94,7 +94,7 @@ static void replace(char **held, const char *text)
 
 static void read_jobs(struct gathering *gathering)
 {
-    const struct frame *jobs = gathering->evidence.jobs;
+    const struct frame *jobs = &gathering->evidence.results->jobs;
     const struct column *node = frame_builtin(jobs, "node"), *index = frame_builtin(jobs, "gpu_index"),
                         *start = frame_builtin(jobs, "start");
     for (size_t row = 0; row < jobs->rows; row++) {
@@ -152,11 +152,8 @@ static bool point_is_moot(const struct evidence *evidence, size_t row)
 
 double point_number(const struct evidence *evidence, const char *column, size_t row)
 {
-    const double own = column_number(frame_find(evidence->points, column), row),
-                 job = column_number(evidence->job_row, row);
-    if (!isnan(own) || !(job >= 0 && job < (double)evidence->jobs->rows))
-        return own;
-    return column_number(frame_find(evidence->jobs, column), (size_t)job);
+    const double own = column_number(frame_find(evidence->points, column), row);
+    return isnan(own) ? value_number(results_job_value(evidence->results, row, column)) : own;
 }
 
 static uint64_t point_key(const struct gathering *gathering, size_t row)
@@ -286,9 +283,8 @@ int fleet_gather(const struct results *results, const struct rules *rules, struc
     AUTO_FREE struct gpu **gpu_of_point = xcalloc(points->rows, sizeof(struct gpu *));
     AUTO_FREE struct story *stories = xcalloc(results->fleet.rows, sizeof *stories);
     struct gathering gathering = {
-        .evidence = {rules, points, &results->jobs, frame_builtin(points, "status"),
-                     frame_builtin(points, "reason"), frame_builtin(points, "point_id"),
-                     frame_builtin(points, "job_row"), frame_find(points, "memory"), gpu_of_point},
+        .evidence = {rules, results, points, frame_builtin(points, "status"), frame_builtin(points, "reason"),
+                     frame_builtin(points, "point_id"), frame_find(points, "memory"), gpu_of_point},
         .fleet = fleet,
         .stories = stories};
     fleet->when = NAN;

@@ -61,9 +61,7 @@ bool source_row_ok(const struct source *source, size_t row)
 struct value source_job_value(const struct source *source, size_t row, const char *column)
 {
     const struct results *run = source->runs[source_locate(source, &row)];
-    const double job = column_number(frame_builtin(&run->points, "job_row"), row);
-    return job >= 0 && job < (double)run->jobs.rows ? column_get(frame_find(&run->jobs, column), (size_t)job)
-                                                    : NO_VALUE;
+    return results_job_value(run, row, column);
 }
 
 double source_job_number(const struct source *source, size_t row, const char *column)

@@ -120,9 +120,8 @@ static const struct figure *choose_recalled(const char *operand, const struct fi
 
 static int redraw(const char *results, const struct options *options, struct error *error)
 {
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        if ((ACCEPT_MEASURING >> id & 1) && option_given(options, id))
-            return fail(error, "--from measures nothing, so it goes only with -o, --list and --format");
+    if (option_any_given(options, ACCEPT_MEASURING))
+        return fail(error, "--from measures nothing, so it goes only with -o, --list and --format");
     AUTO_SOURCE source = {0};
     AUTO_FIGURE_SET recalled = {0};
     AUTO_FIGURE_SET edited = {0};

@@ -29,14 +29,6 @@ static int usage_status(char *const *arguments)
     return verdict_statuses[VERDICT_NOT_TESTED];
 }
 
-static bool any_given(const struct options *options, option_set which)
-{
-    for (enum option_id id = 0; id < OPTION_COUNT; id++)
-        if (which >> id & 1 && option_given(options, id))
-            return true;
-    return false;
-}
-
 static int check_writable(const char *path, struct error *error)
 {
     AUTO_FREE char *folder = path_folder(path);
@@ -56,10 +48,10 @@ static int check_options(const struct options *options, struct error *error)
         return fail(
             error, "\"%s\" belongs to no option; give it to --nodes, --level, --config, --from or --baseline",
             options->operands.items[0]);
-    if (any_given(options, here) && any_given(options, elsewhere))
+    if (option_any_given(options, here) && option_any_given(options, elsewhere))
         return fail(error, "--local and --hook test this node; leave out --slurm, --partition, --nodes, "
                            "--reservation and --wait");
-    if (option_given(options, OPTION_FROM) && any_given(options, elsewhere | here | ACCEPT(OUTPUT)))
+    if (option_given(options, OPTION_FROM) && option_any_given(options, elsewhere | here | ACCEPT(OUTPUT)))
         return fail(error, "--from measures nothing; leave out -o, and the options that choose nodes");
     if (option_given(options, OPTION_LEVEL) && option_given(options, OPTION_CONFIG))
         return fail(error, "give --level or --config, not both");
@@ -121,7 +113,7 @@ static int choose_rules(struct examination *examination, const struct results *f
     if (from && *from->health && !json_is_object(stored))
         return fail(error, "%s is damaged: its rules cannot be read", from->path);
     const char *key;
-    if (stored && any_given(examination->options, ACCEPT(LEVEL) | ACCEPT(CONFIG))) {
+    if (stored && option_any_given(examination->options, ACCEPT(LEVEL) | ACCEPT(CONFIG))) {
         set_text(given, "managed", get_text(stored, "managed", "off"));
     } else if (stored) {
         json_object_foreach (json_object_get(given, "where"), key, value)

@@ -1,7 +1,6 @@
 /* A hook's run folder. Hooks run as root, in a folder that everyone can write to. */
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
@@ -12,20 +11,6 @@
 #include "results/collect.h"
 #include "util/fs.h"
 #include "util/mem.h"
-
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
-static int remove_tree(const char *dir, struct error *error)
-{
-    enum { OPEN_FOLDERS = 8 };
-    if (nftw(dir, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) < 0 && errno != ENOENT)
-        return fail_errno(error, "cannot remove %s", dir);
-    return 0;
-}
 
 /* The runner is started from in there, so it must be ours alone. */
 static int lock_home(const char *home, struct error *error)
@@ -54,7 +39,7 @@ int scratch_take(struct scratch *scratch, struct error *error)
     if (scratch->lock < 0)
         return -1;
     scratch->dir = xformat("%s/run", home);
-    if (remove_tree(scratch->dir, error) == 0)
+    if (fs_remove_tree(scratch->dir, error) == 0)
         return 0;
     free(scratch->dir);
     close(scratch->lock);
@@ -78,7 +63,7 @@ static int keep_results(const char *dir, const char *keep, struct error *error)
 int scratch_release(struct scratch *scratch, const char *keep, struct error *error)
 {
     const int kept = keep ? keep_results(scratch->dir, keep, error) : 0;
-    const int removed = remove_tree(scratch->dir, error);
+    const int removed = fs_remove_tree(scratch->dir, error);
     free(scratch->dir);
     close(scratch->lock);
     return kept | removed;

@@ -48,9 +48,9 @@ static int find_cluster(struct round *round, struct error *error)
 {
     const struct examination *examination = round->examination;
     const struct options *options = examination->options;
-    const bool must = option_given(options, OPTION_SLURM) || option_given(options, OPTION_PARTITION) ||
-                      option_given(options, OPTION_NODES) || option_given(options, OPTION_RESERVATION) ||
-                      examination->config->nodes.count;
+    const bool must =
+        option_any_given(options, ACCEPT(SLURM) | ACCEPT(PARTITION) | ACCEPT(NODES) | ACCEPT(RESERVATION)) ||
+        examination->config->nodes.count;
     const bool here = examination->hook || option_given(options, OPTION_LOCAL);
     if (cluster_find(here ? PLACE_LOCAL : PLACE_SLURM, examination->config->slurm, must, &round->cluster,
                      error) < 0)

@@ -149,6 +149,14 @@ bool option_given(const struct options *options, enum option_id id)
     return options->given[id].count > 0;
 }
 
+bool option_any_given(const struct options *options, option_set which)
+{
+    for (enum option_id id = 0; id < OPTION_COUNT; id++)
+        if (which >> id & 1 && option_given(options, id))
+            return true;
+    return false;
+}
+
 const char *option_value(const struct options *options, enum option_id id)
 {
     const struct words *given = &options->given[id];

@@ -67,6 +67,7 @@ void options_free(struct options *options);
 void options_print_help(FILE *file, option_set accepts);
 
 bool option_given(const struct options *options, enum option_id id);
+bool option_any_given(const struct options *options, option_set which);
 /* The last one given, or NULL. */
 const char *option_value(const struct options *options, enum option_id id);
 

@@ -86,7 +86,7 @@ static void print_words(struct run *run, const char *dir, const struct tally *ta
     if (spent)
         print_line("%s", spent);
     const size_t idle = print_endings(run);
-    if (json_object_get(run->plan->header, "fleet"))
+    if (plan_fleet(run->plan))
         print_line("`gpusweep health --from %s` gives the verdicts", typed);
     else if (idle)
         print_line("no job holds %zu point%s; `gpusweep resume %s` starts one", idle, plural(idle), typed);

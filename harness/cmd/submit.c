@@ -64,7 +64,7 @@ static json_t *prepare(const char *dir, const struct options *options, struct cl
     struct plan *plan = plan_open(dir, error);
     if (!plan)
         return NULL;
-    if (json_object_get(plan->header, "fleet")) {
+    if (plan_fleet(plan)) {
         error_set(error, "%s is a health run, which tells of one moment; run `gpusweep health` again", dir);
         plan_close(plan);
         return NULL;

@@ -1,4 +1,5 @@
-/* Deciding which points need a job, writing batches for them, and starting those. Hold the folder's lock. */
+/* Deciding which points need a job, writing batches for them, and starting those. Hold the folder's lock.
+ * In a health run no point gets a second job, a refused job stops no other, and a local one dies with us. */
 #ifndef LAUNCH_DISPATCH_H
 #define LAUNCH_DISPATCH_H
 
@@ -13,7 +14,6 @@ struct dispatch {
     int redo_up_to;    /* ... if it is from this batch or an earlier one */
     size_t most_tasks; /* what a submit limit has taught us; 0 for no limit */
     bool deferred;     /* points are left that no job could be started for yet */
-    bool once; /* no point gets a second job, a refused job stops no other, and a local one dies with us */
     struct words unusable_nodes;
 };
 

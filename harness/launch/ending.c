@@ -65,7 +65,7 @@ enum ending ending_judge(const struct run *run, struct launch *launch, size_t ta
 {
     const struct attempt *attempt = ledger_last_attempt(run->ledger, launch->batch.number, (int)task);
     const json_t *stop = attempt ? attempt->stop : NULL, *facts = attempt ? attempt->facts : NULL;
-    const char *why = get_flag(stop, "more") ? "" : get_text(stop, "why", "");
+    const char *why = attempt_last_word(attempt);
     const bool queued = launch_is_slurm(launch), progress = made_progress(run, attempt);
     const bool pinned = *get_text(launch->batch.about, "node", "");
     if (same(why, STOP_DONE))

@@ -108,7 +108,7 @@ static void judge_ended(struct patrolling *patrolling, size_t place, const struc
     struct run *run = patrolling->dispatch->run;
     struct launch *launch = &run->launches[place];
     struct job *job = &patrolling->jobs[place];
-    const char *why = attempt && !get_flag(attempt->stop, "more") ? get_text(attempt->stop, "why", "") : "";
+    const char *why = attempt_last_word(attempt);
     const char *state = launch->tasks->state;
     job->ended_at = job->ended_at ? job->ended_at : clock_now();
     if (!*why && launch_is_slurm(launch) && !same(state, "CANCELLED") &&
@@ -208,7 +208,6 @@ int patrol_run(struct dispatch *dispatch, const struct patrol *patrol, json_t *o
     const bool queued = dispatch->cluster->place == PLACE_SLURM;
     struct patrolling patrolling = {
         .dispatch = dispatch, .patrol = patrol, .outcomes = outcomes, .busy_at = clock_now()};
-    dispatch->once = true;
     int status = start(dispatch, error);
     const char *cut_short = NULL;
     do {

@@ -45,8 +45,7 @@ static bool same_place(const struct dispatch *dispatch, const struct batch *batc
 /* What a plan of visits says of one node's job; NULL in any other plan. */
 static json_t *job_of_node(const struct dispatch *dispatch, const char *node)
 {
-    return json_object_get(json_object_get(json_object_get(dispatch->run->plan->header, "fleet"), "nodes"),
-                           node);
+    return json_object_get(json_object_get(plan_fleet(dispatch->run->plan), "nodes"), node);
 }
 
 /* A new reference. */
@@ -181,7 +180,7 @@ static size_t *choose_rows(struct dispatch *dispatch, size_t *count)
         for (size_t task = 0; launch->current && task < launch->batch.task_count; task++)
             for (size_t j = 0; j < launch->batch.tasks[task].count; j++)
                 held[launch->batch.tasks[task].rows[j]] |=
-                    launch->tasks[task].live || launch_is_waiting(launch) || dispatch->once;
+                    launch->tasks[task].live || launch_is_waiting(launch) || plan_fleet(run->plan);
     }
     AUTO_FREE bool *out = xcalloc(run->plan->nodes.count + 1, sizeof *out);
     for (size_t i = 0; i < run->plan->nodes.count; i++)
@@ -365,8 +364,7 @@ int dispatch_prepare(struct dispatch *dispatch, struct error *error)
                                        .most_tasks = dispatch->most_tasks,
                                        .may_merge = get_flag(dispatch->settings, "requeue") && !cap};
     const struct pack_limits a_job_a_node = {.as_planned = true};
-    AUTO_PACKING packing =
-        pack(plan, rows, count, json_object_get(plan->header, "fleet") ? &a_job_a_node : &limits);
+    AUTO_PACKING packing = pack(plan, rows, count, plan_fleet(plan) ? &a_job_a_node : &limits);
     json_auto_t *about = common_facts(dispatch);
     AUTO_FREE char *avoided = nodes_to_avoid(dispatch);
     for (const struct pack_group *group = packing.groups; group < packing.groups + packing.count; group++) {

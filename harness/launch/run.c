@@ -148,9 +148,8 @@ static bool process_lives(const struct run *run, const struct launch *launch, co
 static bool ended_for_good(const struct run *run, const struct launch *launch, size_t task)
 {
     const struct attempt *attempt = ledger_last_attempt(run->ledger, launch->batch.number, (int)task);
-    const char *why = attempt ? get_text(attempt->stop, "why", "") : "";
-    return (same(why, STOP_DONE) || same(why, STOP_BAD_DEVICE) || same(why, STOP_TROUBLE)) &&
-           !get_flag(attempt->stop, "more");
+    const char *why = attempt_last_word(attempt);
+    return same(why, STOP_DONE) || same(why, STOP_BAD_DEVICE) || same(why, STOP_TROUBLE);
 }
 
 static void apply_journals(struct run *run, struct launch *launch)

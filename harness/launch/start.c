@@ -107,7 +107,7 @@ static int start_process(const struct dispatch *dispatch, struct launch *launch,
     const struct spawn spawn = {.argv = argv.items,
                                 .output = log,
                                 .errors = log,
-                                .detached = !dispatch->once,
+                                .detached = !plan_fleet(plan),
                                 .record = record_process,
                                 .context = &starting};
     int status = claim(dispatch->run, launch, error);
@@ -205,7 +205,7 @@ static int start_waiting(struct dispatch *dispatch, struct error *error)
         const enum submission outcome = submit(run, launch, &why);
         if (outcome == SUBMITTED)
             continue;
-        if (outcome != SUBMISSION_OVER_LIMIT && dispatch->once) {
+        if (outcome != SUBMISSION_OVER_LIMIT && plan_fleet(run->plan)) {
             if (launch_retire(run, launch, why.text, error) < 0)
                 return -1;
             continue;

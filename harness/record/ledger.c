@@ -157,6 +157,11 @@ int ledger_deaths(const struct ledger *ledger, size_t row)
     return deaths;
 }
 
+const char *attempt_last_word(const struct attempt *attempt)
+{
+    return attempt && !get_flag(attempt->stop, "more") ? get_text(attempt->stop, "why", "") : "";
+}
+
 const struct attempt *ledger_last_attempt(const struct ledger *ledger, int batch, int task)
 {
     const struct attempt *last = NULL;

@@ -55,6 +55,9 @@ int ledger_batch_of(const struct ledger *ledger, size_t row);
 /* Attempts that ended without a word while the row was open, since its last result. A live attempt
  * looks the same, so ask only about rows that no live job holds. */
 int ledger_deaths(const struct ledger *ledger, size_t row);
+/* Why its task stopped with this attempt; "" if it has not, or goes on to another GPU. `attempt` may be NULL.
+ */
+const char *attempt_last_word(const struct attempt *attempt);
 /* NULL if the task has never started. */
 const struct attempt *ledger_last_attempt(const struct ledger *ledger, int batch, int task);
 

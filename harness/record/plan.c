@@ -99,6 +99,11 @@ json_t *plan_sweep(const struct plan *plan, int64_t index)
     return index < 0 ? NULL : json_array_get(json_object_get(plan->header, "sweeps"), (size_t)index);
 }
 
+json_t *plan_fleet(const struct plan *plan)
+{
+    return json_object_get(plan->header, "fleet");
+}
+
 const char *plan_token(const struct plan *plan)
 {
     return get_text(plan->header, "token", "");

@@ -46,6 +46,8 @@ void plan_close(struct plan *plan);
 json_t *plan_point(const struct plan *plan, size_t row, struct error *error);
 /* Borrowed; NULL if the header has no such sweep. */
 json_t *plan_sweep(const struct plan *plan, int64_t index);
+/* What a health run's plan says of its visits, borrowed; NULL for any other plan. */
+json_t *plan_fleet(const struct plan *plan);
 /* Changes whenever the rows do. */
 const char *plan_token(const struct plan *plan);
 

@@ -35,7 +35,7 @@ static struct label fingerprint(const struct plan *plan)
     uint64_t hash = hash_json(hash_text(HASH_START, GPUSWEEP_VERSION), plan->header);
     hash = hash_listing(hash, plan->dir, "journal", ".jsonl");
     hash = hash_listing(hash, plan->dir, "jobs", ".json");
-    if (json_object_get(plan->header, "fleet"))
+    if (plan_fleet(plan))
         hash = hash_listing(hash, plan->dir, ".", ROLL_FILE);
     return label_hash(hash_listing(hash, plan->dir, "jobs", ".cancelled"));
 }
@@ -86,7 +86,7 @@ static int write_results(const struct plan *plan, struct ledger *ledger, const c
         return -1;
     AUTO_FRAME fleet = {0};
     AUTO_FREE char *health = NULL;
-    if (json_object_get(plan->header, "fleet") && roll_gather(plan->dir, &fleet, &health, error) < 0)
+    if (plan_fleet(plan) && roll_gather(plan->dir, &fleet, &health, error) < 0)
         return -1;
     const struct file_about about = {get_text(plan->header, "name", ""), get_text(plan->header, "config", ""),
                                      taken.text, health};

@@ -220,6 +220,14 @@ struct results *results_read(const char *path, struct error *error)
     return NULL;
 }
 
+struct value results_job_value(const struct results *results, size_t row, const char *column)
+{
+    const double job = column_number(frame_builtin(&results->points, "job_row"), row);
+    return job >= 0 && job < (double)results->jobs.rows
+               ? column_get(frame_find(&results->jobs, column), (size_t)job)
+               : NO_VALUE;
+}
+
 static int read_series(hid_t file, enum series series, hsize_t start, hsize_t count, double *values)
 {
     AUTO_HID group = H5Gopen2(file, "samples", H5P_DEFAULT);

@@ -16,6 +16,8 @@ struct results {
 
 /* Says so if the file is not ours, is damaged, or has a newer format. */
 struct results *results_read(const char *path, struct error *error);
+/* A column of /jobs, for the job that had this row of `points`. */
+struct value results_job_value(const struct results *results, size_t row, const char *column);
 /* Adds the raw samples of one row of `points`. */
 int results_samples(const struct results *results, size_t row, struct samples *samples, struct error *error);
 /* Fills an empty frame with /timeline. It stays empty for a file that has none. */

@@ -86,7 +86,7 @@ static int take_bounds(const struct node *group, bool shares, bool rising, json_
 
 static json_t *open_group(const struct node *group, const char *known, json_t *check, struct error *error)
 {
-    if (node_expect_group(group, error) < 0 || node_check_members(group, group->name, known, error) < 0)
+    if (node_check_members(group, group->name, known, error) < 0)
         return NULL;
     json_object_set_new(check, group->name, json_object());
     return json_object_get(check, group->name);
@@ -145,8 +145,7 @@ static int take_kind(const struct node *group, json_t *check, struct error *erro
 static int read_check(const struct node *group, json_t *check, struct error *error)
 {
     static const char *const required[] = {"name", "where", "figure"};
-    if (node_expect_group(group, error) < 0 ||
-        node_check_members(group, "a check",
+    if (node_check_members(group, "a check",
                            "name where figure kind limit tolerance warn_of optional causes hint", error) < 0)
         return -1;
     for (size_t i = 0; i < COUNT_OF(required); i++)

@@ -56,15 +56,12 @@ int config_use_sweeps(struct config *config, const struct node *items, size_t co
     return 0;
 }
 
-static int read_file(const struct config_source *source, struct config *config, json_t *layer,
-                     struct error *error)
+static int read_file(const char *path, struct config *config, json_t *layer, struct error *error)
 {
     struct config_sweeps *sweeps = config->sweeps;
     AUTO_TEXT text = {0};
-    if (source->text)
-        text_add(&text, source->text);
-    if ((!source->text && fs_read(source->path, LIMIT_TEXT_BYTES, &text, error) < 0) ||
-        document_parse(source->path, text_get(&text), text.length, &sweeps->document, error) < 0)
+    if (fs_read(path, LIMIT_TEXT_BYTES, &text, error) < 0 ||
+        document_parse(path, text_get(&text), text.length, &sweeps->document, error) < 0)
         return -1;
     config->text = text_take(&text);
     const struct node *root = &sweeps->document.root, *list = node_find(root, "sweeps");
@@ -180,7 +177,7 @@ static int load(const struct config_source *source, struct config *config, struc
     struct config_sweeps *sweeps = config->sweeps;
     json_auto_t *given = json_object();
     json_auto_t *site = json_object();
-    if (source->path && read_file(source, config, given, error) < 0)
+    if (source->path && read_file(source->path, config, given, error) < 0)
         return -1;
     for (size_t i = 0; source->sets && i < source->sets->count; i++)
         if (read_set(source->sets->items[i], sweeps, error) < 0)

@@ -34,11 +34,6 @@ static const struct node *required(const struct node *group, const char *what, c
     return NULL;
 }
 
-static int check_group(const struct node *node, const char *what, const char *known, struct error *error)
-{
-    return node_expect_group(node, error) < 0 ? -1 : node_check_members(node, what, known, error);
-}
-
 /* `among` is the figure's group of sweeps, or of series. */
 static int read_selector(const struct node *node, const struct node *among, struct selector *selector,
                          struct error *error)
@@ -164,7 +159,7 @@ static int read_series(const struct node *node, const struct figure *figure, str
 {
     const char *value = "time_median";
     *series = (struct figure_series){.node = node, .label = node->name};
-    if (check_group(node, "a series", "label points value over published", error) < 0 ||
+    if (node_check_members(node, "a series", "label points value over published", error) < 0 ||
         optional_text(node, "label", &series->label, error) < 0 ||
         optional_text(node, "value", &value, error) < 0)
         return -1;
@@ -189,7 +184,7 @@ static int read_plot(const struct node *node, const struct figure *figure, struc
                      struct error *error)
 {
     plot->node = node;
-    if (check_group(node, "a plot", "kind show title x axis note", error) < 0 ||
+    if (node_check_members(node, "a plot", "kind show title x axis note", error) < 0 ||
         optional_text(node, "title", &plot->title, error) < 0 ||
         optional_text(node, "x", &plot->x, error) < 0 ||
         optional_text(node, "axis", &plot->axis, error) < 0 ||
@@ -244,7 +239,7 @@ static int read_claim(const struct node *node, const struct figure *figure, stru
                       struct error *error)
 {
     *claim = (struct claim){.why = "", .at_least = -INFINITY, .at_most = INFINITY};
-    if (check_group(node, "a claim", "says why order ratio value right at_least at_most", error) < 0 ||
+    if (node_check_members(node, "a claim", "says why order ratio value right at_least at_most", error) < 0 ||
         !required(node, "this claim", "says", "\"A beats B\"", error) ||
         optional_text(node, "says", &claim->says, error) < 0 ||
         optional_text(node, "why", &claim->why, error) < 0 ||
@@ -281,9 +276,10 @@ static int read_words(struct figure *figure, struct error *error)
     words_add(&levels, "oversubscribe");
     figure->oversubscribes = needs != NULL;
     const bool failed =
-        check_group(root, "a figure",
-                    "title source setup published published_on needs measure sweeps series plots claims",
-                    error) < 0 ||
+        node_check_members(
+            root, "a figure",
+            "title source setup published published_on needs measure sweeps series plots claims",
+            error) < 0 ||
         !required(root, "the figure", "title", "\"What it shows\"", error) ||
         optional_text(root, "title", &figure->title, error) < 0 ||
         optional_text(root, "source", &figure->source, error) < 0 ||

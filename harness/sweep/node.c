@@ -64,6 +64,8 @@ int node_expect_group(const struct node *node, struct error *error)
 
 int node_check_members(const struct node *group, const char *what, const char *known, struct error *error)
 {
+    if (node_expect_group(group, error) < 0)
+        return -1;
     AUTO_WORDS names = {0};
     words_split(&names, known, " ");
     for (size_t i = 0; i < group->count; i++) {

@@ -26,7 +26,7 @@ void node_write(const struct node *node, struct text *text);
 
 /* These fail with the node's place and name. */
 int node_expect_group(const struct node *node, struct error *error);
-/* Every member must be among the space-separated `known`; `what` names the group. */
+/* It must be a group, with every member among the space-separated `known`; `what` names the group. */
 int node_check_members(const struct node *group, const char *what, const char *known, struct error *error);
 /* Any scalar as written, or NULL. */
 const char *node_text(const struct node *node, struct error *error);

@@ -11,7 +11,6 @@ struct config_source {
     const char *site;         /* NULL leaves it to the config */
     bool for_health;          /* managed memory is then off, and a point has a timeout, unless they are set */
     const struct words *sets; /* KEY=VALUE; may be NULL */
-    const char *text;         /* if set, stands for the file's content, and `path` only names it */
 };
 
 /* All the points, once, on one GPU of a node. */

@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -97,6 +98,20 @@ int fs_write(const char *path, const void *bytes, size_t length, mode_t mode, st
         return -1;
     }
     return fs_publish(draft, path, error);
+}
+
+static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
+{
+    (void)facts, (void)kind, (void)place;
+    return remove(path);
+}
+
+int fs_remove_tree(const char *dir, struct error *error)
+{
+    enum { OPEN_FOLDERS = 8 };
+    if (nftw(dir, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS | FTW_MOUNT) < 0 && errno != ENOENT)
+        return fail_errno(error, "cannot remove %s", dir);
+    return 0;
 }
 
 int fs_make_folders(const char *path, struct error *error)

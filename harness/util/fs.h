@@ -25,6 +25,8 @@ char *fs_draft_name(const char *path);
 int fs_publish(const char *draft, const char *path, struct error *error);
 
 int fs_make_folders(const char *path, struct error *error);
+/* Follows no link, and stays on one file system. A folder that is not there is no failure. */
+int fs_remove_tree(const char *dir, struct error *error);
 bool fs_exists(const char *path);
 bool fs_is_folder(const char *path);
 /* Adds the names that end in `suffix`, in natural order, without the hidden ones. */

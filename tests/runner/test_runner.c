@@ -1,5 +1,4 @@
 /* The parts of the runner that are arithmetic, or read the machine's files. */
-#include <ftw.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,16 +29,10 @@ static int set_up(void **state)
     return mkdtemp(root) ? 0 : -1;
 }
 
-static int remove_entry(const char *path, const struct stat *facts, int kind, struct FTW *place)
-{
-    (void)facts, (void)kind, (void)place;
-    return remove(path);
-}
-
 static int tear_down(void **state)
 {
     (void)state;
-    int result = nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    int result = fs_remove_tree(root, &(struct error){""});
     free(root);
     return result;
 }

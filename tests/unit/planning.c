@@ -1,6 +1,5 @@
 #include "planning.h"
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -51,16 +50,10 @@ int scratch_enter(void **state)
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
 int scratch_leave(void **state)
 {
     AUTO_FREE char *folder = *state;
-    return chdir("/") < 0 ? -1 : nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    return chdir("/") < 0 ? -1 : fs_remove_tree(folder, &(struct error){""});
 }
 
 static int keep_point(const json_t *point, void *points, struct error *error)

@@ -1,6 +1,5 @@
 #include "scratch_run.h"
 
-#include <ftw.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -18,16 +17,10 @@ int scratch_run_create(void **state)
     return mkdir(journals, 0777);
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
-{
-    (void)status, (void)kind, (void)place;
-    return remove(path);
-}
-
 int scratch_run_remove(void **state)
 {
     AUTO_FREE char *dir = *state;
-    return nftw(dir, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
+    return fs_remove_tree(dir, &(struct error){""});
 }
 
 void scratch_run_append(const char *dir, const char *name, const char *format, ...)

@@ -166,7 +166,7 @@ static size_t count_in_visit(const struct plan *plan, const size_t *rows, size_t
 const char *attempt_run(struct job *job, int task)
 {
     struct task rest = job->batch.tasks[task];
-    if (!json_object_get(job->plan->header, "fleet"))
+    if (!plan_fleet(job->plan))
         return attempt(job, task, &rest, ANY_GPU, false);
     const char *stop = STOP_DONE;
     while (rest.count && goes_on(stop)) {

@@ -74,10 +74,9 @@ static bool ensure_worker(struct supervisor *supervisor, enum worker_kind kind, 
             supervisor->stop = STOP_TROUBLE;
             return false;
         }
-        outcome = await(supervisor,
-                        lifetime_used() + get_real(json_object_get(job->plan->header, "fleet"),
-                                                   "probe_timeout", PROBE_TIMEOUT),
-                        &answer);
+        outcome =
+            await(supervisor,
+                  lifetime_used() + get_real(plan_fleet(job->plan), "probe_timeout", PROBE_TIMEOUT), &answer);
     } while (outcome == WORKER_DIED && killed_from_outside(answer.wait_status) && ++tries < 2);
     if (outcome == WORKER_INTERRUPTED)
         return false;

@@ -48,8 +48,7 @@ int worker_start(struct worker *worker, enum worker_kind kind, int64_t gpu, cons
             _exit(RUNNER_TERMINATED);
         signal(SIGTERM, SIG_DFL);
         if (gpu != ANY_GPU)
-            put_gpu_first(json_object_get(plan->header, "fleet"), (size_t)gpu,
-                          (size_t)get_integer(batch->about, "gpus", 0));
+            put_gpu_first(plan_fleet(plan), (size_t)gpu, (size_t)get_integer(batch->about, "gpus", 0));
         serve(ends[1], kind, plan, &batch->policy);
     }
     const int status = pid < 0 ? fail_errno(error, "cannot start a worker") : 0;
