@@ -7,12 +7,9 @@
 
 static bool is_operator(const char *word)
 {
-    static const char *const whole[] = {"|", "||", "&", "&&"};
-    for (size_t i = 0; i < COUNT_OF(whole); i++)
-        if (same(word, whole[i]))
-            return true;
     const char *sign = word + (*word == '1' || *word == '2' || *word == '&');
-    return (*sign == '>' && sign[1] != '=') || (*word == '<' && !strpbrk(word, ">="));
+    return name_listed("| || & &&", word) || (*sign == '>' && sign[1] != '=') ||
+           (*word == '<' && !strpbrk(word, ">="));
 }
 
 /* Only where a path may start, and in capitals: the programs of awk and Perl have dollars too. */
