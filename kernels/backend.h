@@ -38,6 +38,8 @@ struct backend {
     /* NULL on failure; it was for want of memory if `check` then passes. Not for managed memory. */
     void *(*allocate)(enum space space, size_t bytes);
     void (*release)(enum space space, void *data);
+    /* Waits for what the driver does with freed memory in the background, which `finish` does not. */
+    void (*settle)(void);
 
     void *(*stream_create)(void);
     void (*stream_destroy)(void *stream);

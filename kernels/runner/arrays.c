@@ -211,6 +211,7 @@ static int renew_managed(struct arrays *arrays, struct error *error)
     /* Advice belongs to no stream, so it would overtake what is queued. */
     if (arrays->contents->fill_managed(arrays, error) < 0 || backend.finish(error) < 0)
         return -1;
+    backend.settle();
     for (int b = 0; trial->mode->advised && b < trial_buffer_count(trial); b++) {
         /* Writing to read-mostly pages is slow by design; no program would advise it for its outputs. */
         bool suits = trial->advice != ADVICE_READ_MOSTLY || declared(arrays, b)->access == INPUT;

@@ -274,6 +274,7 @@ static int run_course(struct course *course, struct result *result, struct error
     conditions_begin(sampling->conditions, trial->problem.device, sampling->measure->all_sensors);
     if (set_up(sampling, error) < 0 || warm_up(course, error) < 0)
         return -1;
+    backend.settle();
     charge(course, &course->spent.setup);
 
     /* Only a single held launch is timed without the host's help. */

@@ -390,6 +390,14 @@ void cuda_launch_compare(const void *got, const void *wanted, int64_t first, int
     }
 }
 
+double cuda_trial_upload(const void *from)
+{
+    const bool slow = fake.wiping > 0;
+    fake.wiping -= slow;
+    fake_call("trial %s", !starts_with(name_of(from).text, "pinned") ? "broken" : slow ? "slow" : "quick");
+    return slow ? 1e-3 : 20e-6;
+}
+
 void cuda_launch_spin(const volatile uint64_t *gate, uint64_t ticket, double timeout, void *stream)
 {
     /* The gate is open for every earlier ticket, and shut for this one. */

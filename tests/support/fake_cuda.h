@@ -15,6 +15,7 @@ struct fake_cuda {
     bool hides_paging; /* from CUPTI, for a test that makes its own records */
     bool recycles;     /* new managed memory starts with the first 4 KiB of what was freed before */
     int driver;
+    int wiping; /* this many trial uploads are still to be slow */
     float tick; /* milliseconds from one event to the next */
     cudaError_t opening;
     const char *failing_call; /* the first word of its line in the log */

@@ -133,6 +133,7 @@ const struct backend backend = {
     .free_memory = cpu_free_memory,
     .allocate = cpu_allocate,
     .release = cpu_release,
+    .settle = nothing,
     .stream_create = cpu_stream_create,
     .stream_destroy = ignore_stream,
     .event_create = cpu_event_create,

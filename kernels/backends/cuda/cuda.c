@@ -8,14 +8,23 @@
 /* Far longer than queueing a sample takes. It expires only under a tool that serialises launches. */
 static const double hold_timeout = 0.05;
 
+/* A trial upload takes some 20 us, or over 1 ms while the driver wipes memory, which an H200 does at 500
+ * GB/s. */
+static const double quick_upload = 400e-6, slowest_wiping = 100e9;
+
 static struct {
     cudaError_t status;
     const char *doing;
 } failure;
 
-/* A held stream waits for *gate to reach the ticket that it was given. */
-static volatile uint64_t *gate;
+static struct {
+    /* A held stream waits for this to reach the ticket that it was given. */
+    volatile uint64_t gate;
+    char trial_upload[TRIAL_UPLOAD_BYTES];
+} * pinned;
 static uint64_t last_ticket;
+/* Seconds to wipe the whole card; 0 once uploads have stayed slow for longer, and so for another reason. */
+static double patience;
 
 int cuda_cause(cudaError_t status)
 {
@@ -99,23 +108,37 @@ static void cuda_release(enum space space, void *data)
         cuda_note(space == SPACE_PINNED ? cudaFreeHost(data) : cudaFree(data), "freeing memory");
 }
 
+/* The driver wipes freed memory with the engine that uploads, and no call tells when it has finished. */
+static void cuda_settle(void)
+{
+    double waited = 0;
+    for (int quick_in_a_row = 0; quick_in_a_row < 2 && patience > 0;) {
+        const double took = cuda_trial_upload(pinned->trial_upload);
+        quick_in_a_row = took < quick_upload ? quick_in_a_row + 1 : 0;
+        waited += took;
+        if (waited > patience)
+            patience = 0;
+    }
+}
+
 static int cuda_open(struct device *device, struct error *error)
 {
     failure.status = cudaSuccess;
     if (cuda_open_device(device, error) < 0)
         return -1;
     cuda_note_memory_kind(device);
-    gate = cuda_allocate(SPACE_PINNED, sizeof *gate);
-    if (!gate)
+    patience = (double)device->memory / slowest_wiping;
+    pinned = cuda_allocate(SPACE_PINNED, sizeof *pinned);
+    if (!pinned)
         return cuda_check(error) < 0 ? -1 : fail_as(error, CAUSE_HOST_MEMORY, "cannot pin any host memory");
-    *gate = last_ticket;
+    pinned->gate = last_ticket;
     return 0;
 }
 
 static void cuda_close(void)
 {
-    cuda_release(SPACE_PINNED, (void *)gate);
-    gate = NULL;
+    cuda_release(SPACE_PINNED, pinned);
+    pinned = NULL;
 }
 
 static void *cuda_stream_create(void)
@@ -167,12 +190,12 @@ static void cuda_copy(void *to, const void *from, size_t bytes, enum direction d
 
 static void cuda_hold(void *stream)
 {
-    cuda_launch_spin(gate, ++last_ticket, hold_timeout, stream);
+    cuda_launch_spin(&pinned->gate, ++last_ticket, hold_timeout, stream);
 }
 
 static void cuda_let_go(void)
 {
-    *gate = last_ticket;
+    pinned->gate = last_ticket;
 }
 
 const struct backend backend = {
@@ -193,6 +216,7 @@ const struct backend backend = {
     .free_memory = cuda_free_memory,
     .allocate = cuda_allocate,
     .release = cuda_release,
+    .settle = cuda_settle,
     .stream_create = cuda_stream_create,
     .stream_destroy = cuda_stream_destroy,
     .event_create = cuda_event_create,

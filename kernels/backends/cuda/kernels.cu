@@ -1,5 +1,6 @@
 /* The back end's own kernels. */
 #include <algorithm>
+#include <chrono>
 
 #include "backends/cuda/shared.h"
 #include "halves.h"
@@ -59,6 +60,8 @@ __global__ void compare(const void *got, const void *wanted, int64_t first, int6
     }
 }
 
+__device__ char landing[TRIAL_UPLOAD_BYTES];
+
 __global__ void spin(const volatile uint64_t *gate, uint64_t ticket, uint64_t timeout)
 {
     uint64_t start = device_nanoseconds();
@@ -93,6 +96,13 @@ void cuda_launch_compare(const void *got, const void *wanted, int64_t first, int
 {
     compare<<<grid_for(count), block, 0, (cudaStream_t)stream>>>(got, wanted, first, count, *rule, found);
     cuda_note(cudaGetLastError(), "comparing arrays");
+}
+
+double cuda_trial_upload(const void *from)
+{
+    const auto start = std::chrono::steady_clock::now();
+    cuda_note(cudaMemcpyToSymbol(landing, from, sizeof landing), "copying");
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
 }
 
 void cuda_launch_spin(const volatile uint64_t *gate, uint64_t ticket, double timeout, void *stream)

@@ -43,6 +43,9 @@ void cuda_launch_filling(void *data, int64_t first, int64_t count, const struct 
                          void *stream);
 void cuda_launch_compare(const void *got, const void *wanted, int64_t first, int64_t count,
                          const struct tolerance *tolerance, struct mismatches *found, void *stream);
+/* Uploads this many bytes of pinned memory to a place that nothing reads. Gives the seconds that it took. */
+enum { TRIAL_UPLOAD_BYTES = 256 << 10 };
+double cuda_trial_upload(const void *from);
 /* Spins until *gate, in pinned memory, has reached `ticket`, or the time is up. */
 void cuda_launch_spin(const volatile uint64_t *gate, uint64_t ticket, double timeout, void *stream);
 

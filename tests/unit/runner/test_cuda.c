@@ -194,6 +194,29 @@ TEST(a_cold_cache_is_flushed_before_each_sample)
     assert_calls("zero kernel", "zero device3; kernel device0 s0; zero device3; kernel device0 s0");
 }
 
+TEST(samples_wait_until_freed_memory_has_been_wiped)
+{
+    request.measure = (struct measure){.warmup = 1, .samples = 2};
+    fake.wiping = 2;
+    assert_ok("'n': 10");
+    assert_calls("trial kernel", "kernel device0 s0; trial slow; trial slow; trial quick; trial quick; "
+                                 "kernel device0 s0; kernel device0 s0");
+    request.measure = (struct measure){.samples = 2};
+    assert_ok("'n': 10, 'memory': 'managed'");
+    assert_contains(fake_calls("free_managed trial kernel"),
+                    FREED "; trial quick; trial quick; kernel managed0 s0");
+}
+
+TEST(uploads_that_stay_slow_are_waited_for_once)
+{
+    fake.wiping = 1000;
+    assert_ok("'n': 10");
+    /* A millisecond each, for as long as 2 GiB take at 100 GB/s. */
+    assert_int_equal(1000 - fake.wiping, 22);
+    assert_ok("'n': 20");
+    assert_calls("trial", "");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -213,6 +236,8 @@ int main(void)
         CASE(ping_pong_attaches_each_new_buffer_and_prefetches_each_turn),
         CASE(allocate_takes_and_frees_a_block_in_each_sample),
         CASE(a_cold_cache_is_flushed_before_each_sample),
+        CASE(samples_wait_until_freed_memory_has_been_wiped),
+        CASE(uploads_that_stay_slow_are_waited_for_once),
     };
     return cmocka_run_group_tests(tests, register_logged, NULL);
 }
