@@ -8,8 +8,7 @@
 /* Far longer than queueing a sample takes. It expires only under a tool that serialises launches. */
 static const double hold_timeout = 0.05;
 
-/* A trial upload takes some 20 us, or over 1 ms while the driver wipes memory, which an H200 does at 500
- * GB/s. */
+/* On an H100 a trial upload takes 14 us, or over 1 ms while the driver wipes memory at 400 GB/s. */
 static const double quick_upload = 400e-6, slowest_wiping = 100e9;
 
 static struct {
