@@ -58,15 +58,17 @@ struct corner {
 };
 
 /* Where a tile of C starts. They are numbered down bands of eight, so that those in progress at
- * once share their rows of A and columns of B in L2. */
+ * once share their rows of A and columns of B in L2. Every other band runs from right to left, and so starts
+ * with the columns that the last one ended with. */
 template <typename T>
 __device__ corner tile_corner(const product<T> &p, int rows, int columns, unsigned tile)
 {
     constexpr unsigned band = 8;
     unsigned down = ((unsigned)p.m + rows - 1) / rows, across = ((unsigned)p.n + columns - 1) / columns;
     unsigned top = tile / (band * across) * band, within = tile % (band * across);
-    unsigned height = min(band, down - top);
-    return {(int64_t)(top + within % height) * rows, (int64_t)(within / height) * columns};
+    unsigned height = min(band, down - top), step = within / height;
+    return {(int64_t)(top + within % height) * rows,
+            (int64_t)(top / band % 2 ? across - 1 - step : step) * columns};
 }
 
 /* Stores 16 x 8 elements of C as tensor instructions leave them: lane 4 g + t has columns 2 t and 2 t + 1 of

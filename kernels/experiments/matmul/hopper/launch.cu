@@ -1,6 +1,8 @@
 /* Which of Hopper's kernels suits a product. */
 #include "experiments/matmul/hopper/launch.h"
 
+#include <algorithm>
+
 #include "experiments/matmul/hopper/doubles.h"
 #include "experiments/matmul/hopper/halves.h"
 

@@ -8,8 +8,6 @@
 #include <cuda.h>
 #include <dlfcn.h>
 
-#include <algorithm>
-
 #include "experiments/matmul/product.h"
 
 namespace hopper
@@ -120,13 +118,15 @@ __device__ void fetch(unsigned to, const CUtensorMap *from, int row, int column,
                      : "memory");
 }
 
+/* Every other tile takes its slabs last to first, since those are the ones still in L2. */
 template <typename S>
 __device__ void supply(const job<typename S::element> &work, ring<S> at)
 {
     constexpr int share = S::panels / S::cluster;
     const int first = blockIdx.x % S::cluster * share;
+    int depth = 0, stride = S::depth;
     for_each_tile<S>(work.p, [&](int row, int column) {
-        for (int depth = 0; depth < (int)work.p.k; depth += S::depth, at.advance()) {
+        for (; depth >= 0 && depth < (int)work.p.k; depth += stride, at.advance()) {
             wait_for(at.free(), at.lap ^ 1);
             asm volatile("mbarrier.arrive.expect_tx.shared::cta.b64 _, [%0], %1;" ::"r"(at.full()),
                          "n"(S::slab_bytes)
@@ -137,6 +137,8 @@ __device__ void supply(const job<typename S::element> &work, ring<S> at)
                 fetch<S::cluster>(at.slab() + S::a_bytes + (first + i) * S::panel_bytes, &work.b, depth,
                                   column + (first + i) * S::depth, at.full());
         }
+        stride = -stride;
+        depth += stride;
     });
 }
 
@@ -232,7 +234,9 @@ bool launch_shape(const aligned_product<typename S::element> &p, cudaStream_t st
         !describe(&work.b, p.b, p.k, p.n, p.b_pitch, S::depth) ||
         (Worker::own_bytes && !describe(&work.c, p.c, p.m, p.n, p.n, 16)))
         return false;
-    config.gridDim = S::cluster * std::min<int64_t>(p.tiles(S::rows * S::cluster, S::columns), resident);
+    /* No more blocks than finish in as few rounds. */
+    const int64_t tiles = p.tiles(S::rows * S::cluster, S::columns);
+    config.gridDim = S::cluster * divide_up(tiles, divide_up(tiles, resident));
     cudaLaunchKernelEx(&config, kernel, work);
     return true;
 }
