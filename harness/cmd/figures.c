@@ -211,7 +211,7 @@ const struct command figures_command = {
         "Measures the named figures, or all of them, as one run, and prints whether each claim holds. The\n"
         "run folder's figures/ gets PDF, PNG, SVG and CSV files and index.html. A NAME may also be a figure\n"
         "file of your own. --from redraws an earlier run without a GPU; -o then names the folder to draw "
-        "in.\nGiven several times, it lays those runs in one picture. The run h200 comes with "
+        "in.\nGiven several times, it lays those runs in one picture. The runs h100 and h200 come with "
         "gpusweep.\n\n"
         "  gpusweep figures --list\n"
         "  gpusweep figures two-streams pcie --site euler\n"

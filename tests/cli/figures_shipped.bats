@@ -100,3 +100,13 @@ assert xarray.open_dataset("card.h5", group="points").time_median.dims == ("poin
         grep -Eq "On NVIDIA ${card^^}[^(]*\(driver [0-9.]+, [0-9-]{10}\)" figures/two-streams.caption.txt
     done
 }
+
+@test "the H100 and the H200 come with every figure, measured, and draw side by side" {
+    gpusweep figures --from h100 --from h200 --format json >claims.json
+    equal "$(jq -c 'map(select(.data) | [.device, .data]) | unique' claims.json)" \
+        '[["NVIDIA H100 80GB HBM3","measured"],["NVIDIA H200","measured"]]'
+    equal "$(jq -c '[(map(.figure) | unique | length), (group_by(.claim) | map(length) | unique)]' claims.json)" '[14,[2]]'
+    equal "$(jq -c 'map(select(.verdict == "not measured" and (.evidence | contains("managed memory") | not)))' claims.json)" '[]'
+    contains "$(<figures/pcie.svg)" "NVIDIA H100 80GB HBM3"
+    contains "$(<figures/pcie.svg)" "NVIDIA H200"
+}
