@@ -73,8 +73,11 @@ int goals_choose(const struct source *source, const struct words *asked, struct 
 static bool is_the_time(const struct view *view, const struct column *column, size_t row)
 {
     const double value = column_number(column, row), time = column_number(view->time, row);
-    const double thousands = log10(value / time) / 3;
-    return value == time || (thousands > 0 && fabs(thousands - round(thousands)) < 1e-12);
+    static const double units[] = {1e-9, 1e-6, 1e-3, 1, 60, 3600};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        if (fabs(value * units[i] - time) <= 1e-12 * time)
+            return true;
+    return false;
 }
 
 static bool says_more_than_time(const struct source *source, const struct column *column)
@@ -113,4 +116,35 @@ void goals_name_unjudged(const struct source *source, bool asked, const struct c
             words_addf(sentences, "not judged: %s (%s)", names[reason].data, reasons[reason]);
         text_free(&names[reason]);
     }
+}
+
+static bool time_is_captured(const struct source *source, size_t row)
+{
+    for (size_t c = 0; c < source->frame->column_count; c++) {
+        const struct column *column = source->frame->columns[c];
+        if (column->spec.origin == ORIGIN_CAPTURE && is_the_time(&source->view, column, row))
+            return true;
+    }
+    return false;
+}
+
+static bool has_time(const struct source *source, size_t row)
+{
+    return row != UNMATCHED && !isnan(column_number(source->view.time, row));
+}
+
+void goals_name_mixed_clocks(const struct source *source, const struct matches *matches,
+                             struct words *sentences)
+{
+    size_t mixed = 0;
+    for (size_t i = 0; i < matches->count; i++) {
+        const size_t old = matches->items[i].row[SIDE_OLD], new = matches->items[i].row[SIDE_NEW];
+        mixed += has_time(source, old) && has_time(source, new) &&
+                 time_is_captured(source, old) != time_is_captured(source, new);
+    }
+    if (mixed)
+        words_addf(sentences,
+                   "for %zu point%s, one run has a captured time and the other the wall time; "
+                   "give both the same `time_from`",
+                   mixed, plural(mixed));
 }

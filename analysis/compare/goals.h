@@ -2,6 +2,7 @@
 #ifndef ANALYSIS_COMPARE_GOALS_H
 #define ANALYSIS_COMPARE_GOALS_H
 
+#include "analysis/compare/pairing.h"
 #include "analysis/table/source.h"
 
 struct goals {
@@ -16,5 +17,8 @@ int goals_choose(const struct source *source, const struct words *asked, struct 
 /* Adds a sentence for each reason why captures of the chosen points are not among `judged`. */
 void goals_name_unjudged(const struct source *source, bool asked, const struct column_list *judged,
                          struct words *sentences);
+/* Adds a sentence if some points have `time_from` in only one of the runs. */
+void goals_name_mixed_clocks(const struct source *source, const struct matches *matches,
+                             struct words *sentences);
 
 #endif

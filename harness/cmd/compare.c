@@ -67,6 +67,7 @@ static int run_compare(const struct options *options, struct error *error)
     setup_differences(source.runs[SIDE_OLD], source.runs[SIDE_NEW], &differences);
     source_cautions(&source, &source.points, WARNINGS_LISTED, &cautions);
     goals_name_unjudged(&source, asked->count, &comparison.judged, &cautions);
+    goals_name_mixed_clocks(&source, &comparison.matches, &cautions);
     compare_print(&(struct compare_output){
         .view = source.view,
         .comparison = &comparison,

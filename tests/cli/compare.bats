@@ -147,6 +147,20 @@ by_value() {
     gpusweep compare old new --format json "$@" 2>/dev/null | jq -r 'map("\(.value):\(.verdict)") | join(" ")'
 }
 
+@test "a captured time against a wall time is named, and two captured times are not" {
+    local capture='capture = { t = "t (.*)"; };' note='for 1 point, one run has a captured time and the other the wall time'
+    touch wall.txt ms.txt min.txt
+    printed wall "$capture"
+    printed ms "$capture time_from = \"t\"; time_unit = \"ms\";"
+    printed min "$capture time_from = \"t\"; time_unit = \"min\";"
+    contains "$(gpusweep compare wall ms)" "$note"
+    contains "$(gpusweep compare min wall)" "$note"
+    run -0 gpusweep compare min ms
+    lacks "$output" "wall time"
+    run -0 gpusweep compare wall wall
+    lacks "$output" "wall time"
+}
+
 @test "captures are judged in their own direction, and the others are named" {
     printf '%s %s\n' rate 900 steps 900 errors 0 gain -4 norm 1 bound 1 seed 1 >old.txt
     printf '%s %s\n' rate 90 steps 90 errors 3 gain 2 norm nan bound inf seed 9 >new.txt
