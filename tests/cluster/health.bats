@@ -105,9 +105,15 @@ drained() { sinfo -h -N -t drain -o %N | xargs; }
     SLURMD_NODENAME=node2 run -2 health --local
     contains "$output" "missing: SLURM counts 2 GPUs, and CUDA finds 1"
     occupy node1 1
+    # A hook waits only 3 s for sinfo, which a busy machine can miss. So it gets the answer that --local got.
+    # shellcheck disable=SC2016 # a script
+    wrap sinfo <<<'real "$@" | tee "$here/answer"'
+    SLURMD_NODENAME=node1 run health --local
+    contains "$output" "not_tested  node1  SLURM has allocated GPUs here"
+    wrap sinfo <<<"cat '$PWD/answer'"
     SLURMD_NODENAME=node1 run -0 health --hook
     contains "$output" "not_tested: SLURM has allocated GPUs here"
-    wrap sinfo <<<'real "$@" | sed "s/|gpu:1|/|gpu:(null):1(IDX:0)|/"'
+    sed -i 's/|gpu:1|/|gpu:(null):1(IDX:0)|/' answer
     SLURMD_NODENAME=node1 run -0 health --hook --format json
     equal "$(jq -c '[.nodes[].gpus[].verdict]' <<<"$output")" '["not_tested","pass"]'
     wrap sinfo <<<'echo "Unable to contact slurm controller" >&2; exit 1'
