@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cmath>
 #include <cstdlib>
 #include <cstring>
 #include <initializer_list>
@@ -188,9 +189,11 @@ int swaps_columns(const chunk *work, error *why)
     return result;
 }
 
-/* The last 8 x 8 elements of C each lack their last product. */
+/* The last 8 x 8 elements of C each lack one of their k products. It is that of the depth at which the
+ * corner's is greatest, since at a fixed depth the random inputs are sometimes so small that rounding could
+ * explain it. */
 template <typename T>
-struct undo_last_product {
+struct undo_product {
     const T *a, *b;
     decltype(T() * T()) *c;
     int64_t m, k, n;
@@ -198,7 +201,11 @@ struct undo_last_product {
     ANYWHERE void operator()(int64_t i) const
     {
         const int64_t row = m - 1 - i / 8, column = n - 1 - i % 8;
-        c[row * n + column] -= a[row * k + k - 1] * b[(k - 1) * n + column];
+        auto size_at = [&](int64_t d) { return fabs((double)(a[(m - 1) * k + d] * b[d * n + n - 1])); };
+        int64_t depth = 0;
+        for (int64_t d = 1; d < k; d++)
+            depth = size_at(d) > size_at(depth) ? d : depth;
+        c[row * n + column] -= a[row * k + depth] * b[depth * n + column];
     }
 };
 
@@ -209,8 +216,8 @@ int spoils_tile(const chunk *work, error *why)
     with_any_type(p->type, [&](auto zero) {
         using T = decltype(zero);
         for_each(work, 64,
-                 undo_last_product<T>{(T *)work->data[0], (T *)work->data[1],
-                                      (decltype(zero * zero) *)work->data[2], work->count, p->own[1], p->n});
+                 undo_product<T>{(T *)work->data[0], (T *)work->data[1],
+                                 (decltype(zero * zero) *)work->data[2], work->count, p->own[1], p->n});
     });
     return result;
 }
